@@ -166,6 +166,24 @@ func TestTheDeployJobOnARealControlPlane(t *testing.T) {
 		}
 	})
 
+	t.Run("a renamed service leaves behind only its disk, and others' objects stay", func(t *testing.T) {
+		t.Parallel()
+		p := plantest.All()["shop"]
+		p.App.Name, p.App.Services[0].Migrate, p.App.Services[0].Data = "renamed", nil, "/data"
+		r := newRunner(t, c, p)
+		r.mustDeploy(t, "1")
+		c.kubectl(t, "create", "service", "clusterip", "by-hand", "--tcp=80", "--namespace", p.Namespace())
+
+		r.plan.App.Services[0].Name = "store"
+		r.dir = plantest.Write(t, r.plan, manifests.Generate, workflow.Generate)
+		r.mustDeploy(t, "2")
+		live := c.kubectl(t, "get", "deployments,services,httproutes,persistentvolumeclaims", "--namespace", p.Namespace(), "--output=name")
+		expect.Text(t, live, "deployment.apps/store\n", "service/store\n", ".k8s.io/store\n", "service/by-hand\n", "persistentvolumeclaim/web")
+		if strings.Count(live, "/web\n") > 1 {
+			t.Errorf("the old service still runs, or has a route:\n%s", live)
+		}
+	})
+
 	t.Run("the files pass a strict dry run as generated, and the judge can say no", func(t *testing.T) {
 		t.Parallel()
 		p := samples["worker"]

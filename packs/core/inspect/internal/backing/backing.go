@@ -85,5 +85,5 @@ func IsSQL(need plan.Need) bool {
 
 // Provides reports whether Kickstart can create a backing service.
 func Provides(need plan.Need) bool {
-	return need.UsualPort() != 0 || slices.Contains([]plan.Need{plan.Postgres, plan.MySQL, plan.SQLServer, plan.MongoDB, plan.OpenAI}, need)
+	return slices.ContainsFunc(provided(), func(s Service) bool { return s.Need == need })
 }

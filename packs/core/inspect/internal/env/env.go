@@ -88,10 +88,7 @@ func findDestructured(p *project.Project) {
 
 // NoteValue records a read of a variable, of which it is known whether there is a default and whether the app stops without one.
 func NoteValue(p *project.Project, name string, at scan.Match, fallback string, defaulted, strict bool) {
-	v := p.NoteVariable(name, at)
-	if at.OK() && len(v.Reads) < maxReads {
-		v.Reads = append(v.Reads, at)
-	}
+	v := notePlace(p, name, at)
 	v.Fallback = cmp.Or(v.Fallback, fallback)
 	v.Defaulted, v.Blank = v.Defaulted || defaulted, v.Blank && !defaulted
 	v.Bare = v.Bare || !defaulted
@@ -100,8 +97,19 @@ func NoteValue(p *project.Project, name string, at scan.Match, fallback string, 
 
 // noteTest records that the code asks whether a variable is set, which is taken to guard its other reads.
 func noteTest(p *project.Project, name string, at scan.Match) {
-	v := p.NoteVariable(name, at)
+	v := notePlace(p, name, at)
 	v.Tested, v.Strict = true, v.Declared
+}
+
+// maxReads is how many of the places that read a variable are remembered.
+const maxReads = 5
+
+func notePlace(p *project.Project, name string, at scan.Match) *project.Variable {
+	v := p.NoteVariable(name, at)
+	if at.OK() && len(v.Reads) < maxReads {
+		v.Reads = append(v.Reads, at)
+	}
+	return v
 }
 
 // mixedCaseRead matches the standard ways to read a variable whose name is not in capitals.
@@ -117,6 +125,3 @@ func findMixedCaseReads(p *project.Project) {
 		}
 	}
 }
-
-// maxReads is how many of the places that read a variable are remembered.
-const maxReads = 5

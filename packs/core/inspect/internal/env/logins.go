@@ -47,5 +47,5 @@ func grantsRights(v *project.Variable) bool {
 		return false
 	}
 	wouldBeSet := v.Hint() != "" || v.LacksDefault() && !v.Tested
-	return wouldBeSet && (ReadsAs(v, compared) || v.At.OK() && str.Is(compared, v.At.Line()))
+	return wouldBeSet && ReadsAs(v, compared)
 }

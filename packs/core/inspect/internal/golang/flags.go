@@ -8,7 +8,6 @@ import (
 	"kickstart/packs/core/inspect/internal/project"
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/str"
-	"kickstart/packs/plan"
 )
 
 // stringFlag matches the declaration of a flag with no default: the variable that holds it (group 1 or 2), and its name.
@@ -43,7 +42,7 @@ func mustBeToldSettings(p *project.Project) bool {
 // Their values do not matter, as the driver is handed the real address.
 func passRequiredFlags(p *project.Project) {
 	const ofDatabase = `(?i)^(?:(?:db|database|pg|postgres|mysql|mongo)[-_]?(?:name|user\w*|pass\w*|host|dsn|ur[il])|dsn)$`
-	if !slices.ContainsFunc(p.Assumptions, func(a plan.Assumption) bool { return a.About == "address" }) {
+	if !p.Assumed("address") {
 		return
 	}
 	for flag := range p.Code.All(".String", stringFlag) {

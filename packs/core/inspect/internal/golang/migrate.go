@@ -95,7 +95,7 @@ func migrateByFlag(p *project.Project, plain []string, flag scan.Match) {
 	case endsAfterMigrating(flag):
 		p.MigrateWith(flag, recipe.Quote(plain...)+" --"+flag.Group(1))
 	default:
-		p.Image.Start = append(p.Image.Start, "--"+flag.Group(1))
+		p.Image.Start, p.Migrates = append(p.Image.Start, "--"+flag.Group(1)), true
 		p.Note(flag, "migrates as it starts, with --%s", flag.Group(1))
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"kickstart/packs/core/inspect/internal/backing"
 	"kickstart/packs/core/inspect/internal/env"
+	"kickstart/packs/core/inspect/internal/project"
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/str"
 	"kickstart/packs/core/inspect/internal/wire"
@@ -157,7 +158,5 @@ func (a *app) forgetGuessedAddress(need plan.Need) {
 			delete(a.Vars, name)
 		}
 	}
-	a.Assumptions = slices.DeleteFunc(a.Assumptions, func(made plan.Assumption) bool {
-		return made.About == "needs" && strings.Contains(made.Text, plan.CustomaryURL(need))
-	})
+	a.Resolve(project.AddressOf(need))
 }

@@ -10,7 +10,6 @@ import (
 	"kickstart/packs/core/inspect/internal/listen"
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/str"
-	"kickstart/packs/plan"
 )
 
 // startServer sets the command, and finds the port and the health path from it or from the call that listens.
@@ -155,7 +154,7 @@ func (a *app) portIsInDoubt(call scan.Match) bool {
 	if a.PortIsFree || a.Framework == "grpc" || a.Own.Port().Group(1) == port {
 		return false
 	}
-	if !call.OK() || slices.ContainsFunc(a.Assumptions, func(made plan.Assumption) bool { return made.About == "port" }) {
+	if !call.OK() || a.Assumed("port") {
 		return true
 	}
 	named := call.File.LinesWith([]string{port})

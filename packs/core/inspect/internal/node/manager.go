@@ -155,6 +155,7 @@ func (pkg *Package) InstallCommand(p *project.Project, production bool) string {
 	if locked {
 		p.Note(scan.Match{File: &scan.File{Path: pkg.Root.Join(pkg.Lock)}}, "installs with %s from its lock file", pkg.Manager)
 	} else if pkg.Lock == "" || pkg.lockIsStale(pkg.Lock) {
+		p.Unlocked = true
 		p.Assume("install", "%s has no lock file that is up to date, so each build may get other versions; commit one.", pkg.JSON.Path)
 	}
 	flags := ""

@@ -2,7 +2,6 @@ package node
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"kickstart/packs/core/inspect/internal/project"
@@ -10,7 +9,6 @@ import (
 	"kickstart/packs/core/inspect/internal/storage"
 	"kickstart/packs/core/inspect/internal/tables"
 	"kickstart/packs/core/inspect/internal/trail"
-	"kickstart/packs/plan"
 )
 
 const (
@@ -43,9 +41,7 @@ func (a *app) moveSQLiteFiles() {
 	if !driver.OK() || isMoved || a.Database() != "" || a.pkg.OnBun || inMemory || !writes {
 		return
 	}
-	a.Assumptions = slices.DeleteFunc(a.Assumptions, func(made plan.Assumption) bool {
-		return made.About == "data" && strings.Contains(made.Text, "not change it")
-	})
+	a.Resolve(project.ReadOnlyDatabase())
 	a.KeepsData(driver)
 	a.modules = append(a.modules, tables.LockSQLiteAccounts(a.Project)...)
 	a.preload(sqliteModule, "The file system is read-only, so SQLite opens its files on a volume, starting from any that is committed.", moveSQLite)

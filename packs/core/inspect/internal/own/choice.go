@@ -11,7 +11,6 @@ import (
 	"kickstart/packs/core/inspect/internal/project"
 	"kickstart/packs/core/inspect/internal/semver"
 	"kickstart/packs/core/inspect/internal/str"
-	"kickstart/packs/plan"
 )
 
 // reasonToReplace says why the image is better built from our recipe than from
@@ -72,9 +71,6 @@ func notForProduction(p *project.Project, d *ownfile.Dockerfile) string {
 
 // mayNotBuild says what our recipe guards against as it builds and the Dockerfile does not, or "".
 func mayNotBuild(p *project.Project, d *ownfile.Dockerfile) string {
-	assumed := func(text string) bool {
-		return slices.ContainsFunc(p.Assumptions, func(a plan.Assumption) bool { return a.About == "install" && strings.Contains(a.Text, text) })
-	}
 	const loadsSettings = `collectstatic|assets:precompile|\b(?:npm|yarn|pnpm|bun|next)\b[^&;\n]* build`
 	var standIns []string
 	for _, set := range str.Re(`\b([A-Z][A-Z0-9_]+)=\S*(?:unused|localhost)`).FindAllStringSubmatch(recipeText(p), -1) {
@@ -86,7 +82,7 @@ func mayNotBuild(p *project.Project, d *ownfile.Dockerfile) string {
 	switch {
 	case p.Language == "node" && str.Is(Migrating, started(p, d)) && omitsDevelopmentTools(d):
 		return "migrates as each replica starts, perhaps without the tools for it"
-	case p.Language == "python" && assumed(""), assumed("no lock file") && drifts:
+	case p.Language == "python" && p.Assumed("install"), p.Unlocked && drifts:
 		return "installs versions of packages that may no longer work together"
 	case str.Is(`\b(?:apk|apt|apt-get) [^&;\n]* [a-z][\w.+-]*=\d`, d.Build()):
 		return "pins system packages, whose releases are withdrawn with each update"

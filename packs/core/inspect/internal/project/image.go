@@ -42,6 +42,7 @@ func (p *Project) StartWith(at scan.Match, command string) {
 // MigrateWith sets the migration command. A SQLite file is out of a Job's reach,
 // so there it runs before each start instead.
 func (p *Project) MigrateWith(at scan.Match, command string) {
+	p.Migrates = true
 	p.Note(at, "migrates with %s", command)
 	if p.Data == "" {
 		p.Migrate = recipe.Argv(command)

@@ -4,7 +4,6 @@ package project
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,10 +58,16 @@ type Project struct {
 	RedisLacksTLS bool
 	// HasOwnTables is set when a JVM app's settings have its tables made as it starts.
 	HasOwnTables bool
+	// Migrates is set once a command is known to apply the app's migrations, in a Job or as it starts.
+	Migrates bool
 	// MigratesOnRequest is set when the program could apply its SQL migrations, but does not as it starts.
 	MigratesOnRequest bool
+	// Unlocked is set when no lock file says which releases of its packages a Node app is known to work with.
+	Unlocked bool
 	// Deliberate is set when the repository says that this project is to be run.
 	Deliberate bool
+
+	doubts []doubted
 }
 
 // Worker is a further process that runs in the project's image.
@@ -79,21 +84,6 @@ func New(f scan.Folder, language string, at scan.Match) *Project {
 	p.Image = plan.Image{Context: f.Path, User: recipe.Nobody}
 	p.Note(at, "%s project", language)
 	return p
-}
-
-// Note records evidence. A claim is noted once.
-func (p *Project) Note(at scan.Match, format string, args ...any) {
-	claim := fmt.Sprintf(format, args...)
-	if at.OK() && at.File.Path != "" && !slices.ContainsFunc(p.Evidence, func(e plan.Evidence) bool { return e.Claim == claim }) {
-		p.Evidence = append(p.Evidence, plan.Evidence{Claim: claim, File: at.File.Path, Line: at.LineNumber()})
-	}
-}
-
-// Assume records a choice that was made for want of evidence, once.
-func (p *Project) Assume(about, format string, args ...any) {
-	if made := (plan.Assumption{About: about, Text: fmt.Sprintf(format, args...)}); !slices.Contains(p.Assumptions, made) {
-		p.Assumptions = append(p.Assumptions, made)
-	}
 }
 
 // Dep finds the first of these dependencies. A name that ends in * is a prefix.
@@ -165,12 +155,6 @@ func (p *Project) LeadingFile() *scan.File {
 // IsTool is true of a program that listens nowhere and that nothing says to run.
 func (p *Project) IsTool() bool {
 	return p.Protocol == plan.Worker && !p.Deliberate && p.Own == nil && !p.InCompose().OK()
-}
-
-// Forget drops the assumptions about some subjects, and the evidence for a claim.
-func Forget(s *plan.Service, about, claim string) {
-	s.Assumptions = slices.DeleteFunc(s.Assumptions, func(a plan.Assumption) bool { return slices.Contains(strings.Fields(about), a.About) })
-	s.Evidence = slices.DeleteFunc(s.Evidence, func(e plan.Evidence) bool { return strings.HasPrefix(e.Claim, claim) })
 }
 
 // ReplacePort changes a port wherever it stands as a number of its own.

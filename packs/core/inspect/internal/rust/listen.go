@@ -10,7 +10,6 @@ import (
 	"kickstart/packs/core/inspect/internal/project"
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/str"
-	"kickstart/packs/plan"
 )
 
 // usualPort is for a server whose port is not found.
@@ -68,7 +67,7 @@ func makeSureOfAddress(p *project.Project, call scan.Match) {
 	program.OpenUpSettings(p)
 	everywhere := slices.Concat(program.Settings(p), p.Code).Find("0.0.0.0|0, 0, 0, 0|UNSPECIFIED|[::]", `^.`)
 	hostKnown := everywhere.OK() || program.WasOpenedUp(p)
-	portKnown := p.Port >= 1024 && !slices.ContainsFunc(p.Assumptions, func(a plan.Assumption) bool { return a.About == "port" })
+	portKnown := p.Port >= 1024 && !p.Assumed("port")
 	if !call.OK() || hostKnown && portKnown {
 		return
 	}

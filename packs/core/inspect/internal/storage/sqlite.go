@@ -59,7 +59,7 @@ func findSQLite(p *project.Project) {
 				return
 			}
 			if p.Has(file) && p.Framework != "django" {
-				p.Assume("data", "%s is part of the image, so the app can read it but not change it.", p.Join(file))
+				p.Doubt(project.ReadOnlyDatabase(), "%s is part of the image, so the app can read it but not change it.", p.Join(file))
 				return
 			}
 			if leadToDisk(p, file, m); p.Data != project.DataDir { // the store's own folder has the disk, and must keep it

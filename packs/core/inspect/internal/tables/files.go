@@ -26,8 +26,7 @@ const maxSQLFiles = 40
 // Apply makes the tables of an app that leaves that to its developer:
 // from its folder of migrations if it has one, or else from its schema.
 func Apply(p *project.Project) {
-	migratesAtStart := slices.ContainsFunc(p.Evidence, func(e plan.Evidence) bool { return strings.HasPrefix(e.Claim, "migrates ") })
-	if Engine(p) == "" || len(p.Migrate) > 0 || len(p.Image.Stages) == 0 || migratesAtStart {
+	if Engine(p) == "" || len(p.Migrate) > 0 || len(p.Image.Stages) == 0 || p.Migrates {
 		return
 	}
 	itself := MakesTables(p)

@@ -50,7 +50,7 @@ const (
 func applySchema(p *project.Project) {
 	scripts := findScripts(p)
 	if len(scripts) == 0 {
-		told := slices.ContainsFunc(p.Assumptions, func(a plan.Assumption) bool { return a.About == "migrate" })
+		told := p.Assumed("migrate")
 		if i := slices.IndexFunc(p.Tree(), func(name string) bool { return strings.Contains(name, "migrations/") }); i >= 0 && !told {
 			p.Assume("migrate", "Nothing was found that applies the migrations in %s; run them yourself.", path.Dir(p.Tree()[i]))
 		}

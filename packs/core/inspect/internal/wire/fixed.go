@@ -88,7 +88,7 @@ func freeFixedParts(p *project.Project, need plan.Need) {
 
 // Free patches a place that fixes an address, with a sed script that has it read variables, and says so.
 func Free(p *project.Project, need plan.Need, at scan.Match, variables, script string) {
-	forgetAddressOf(p, need)
+	p.Resolve(project.AddressOf(need))
 	p.Assume("address", "%s fixes the address of %s in code. The Dockerfile has it read %s instead; better, change it in the source.",
 		scan.Place(at), need, variables)
 	p.NeedsOurImage = "leaves the address of " + string(need) + " fixed in code"

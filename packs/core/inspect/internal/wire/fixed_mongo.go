@@ -49,7 +49,7 @@ func freeMongoAddress(p *project.Project) {
 	}
 	if first.OK() {
 		Connect(p, name, need, plan.URL, "")
-		forgetAddressOf(p, need)
+		p.Resolve(project.AddressOf(need))
 		p.Assume("address", "%s opens mongodb with an address that would not reach the new one. The Dockerfile has it read %s instead; "+
 			"better, change it in the source.", scan.Place(first), name)
 	}

@@ -19,7 +19,7 @@ func ReadsAddress(p *project.Project, need plan.Need, name string, at scan.Match
 func TakesAddress(p *project.Project, need plan.Need, name string, at scan.Match) {
 	part, format := URLFor(p, need, "")
 	Connect(p, name, need, part, format)
-	forgetAddressOf(p, need)
+	p.Resolve(project.AddressOf(need))
 	p.Assume("address", "%s opens %s with an address that would not reach the new one. The Dockerfile has it read %s instead; better, "+
 		"change it in the source.", scan.Place(at), need, name)
 	p.NeedsOurImage = "leaves the address of " + string(need) + " fixed"

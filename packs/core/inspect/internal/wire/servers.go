@@ -29,8 +29,8 @@ func FindFixedServers(p *project.Project) {
 		if !named || namesLocalServer(p, need) {
 			p.Fixed = append(p.Fixed, plan.Fixed{Need: need, Host: plan.Localhost})
 		}
-		forgetAddressOf(p, need)
-		p.Assume("needs", "No variable for the address of %s was found, so it runs in the cluster, where the app looks for it. Better, "+
+		p.Resolve(project.AddressOf(need))
+		p.Doubt(project.AddressOf(need), "No variable for the address of %s was found, so it runs in the cluster, where the app looks for it. Better, "+
 			"have the app read %s.", need, plan.CustomaryURL(need))
 	}
 }
@@ -57,12 +57,5 @@ func namesHost(p *project.Project, host string) bool {
 func namesLocalServer(p *project.Project, need plan.Need) bool {
 	return slices.ContainsFunc(append(env.SettingsFiles(p), p.Code...), func(f *scan.File) bool {
 		return str.HasAny(f.Text, "localhost", "127.0.0.1") && strings.Contains(strings.ToLower(f.Text), string(need))
-	})
-}
-
-// forgetAddressOf drops the assumption that the app may not find a backing service.
-func forgetAddressOf(p *project.Project, need plan.Need) {
-	p.Assumptions = slices.DeleteFunc(p.Assumptions, func(a plan.Assumption) bool {
-		return a.About == "needs" && strings.Contains(a.Text, "address of "+string(need))
 	})
 }

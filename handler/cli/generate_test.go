@@ -96,9 +96,11 @@ func TestGenerateReplacesNothingUnlessForced(t *testing.T) {
 func TestGenerateKeepsTheRepositorysOwnDockerFiles(t *testing.T) {
 	leaky := shopFolder(t, ".dockerignore", "\uFEFFdist\r\nnotes\r\n")
 	expectCommand(t, 0, []string{"generate", leaky}, "extended  .dockerignore")
-	if got := filesIn(t, leaky)[".dockerignore"]; !strings.Contains(got, "notes\n") || !strings.Contains(got, "**/.env\n") {
+	if got := filesIn(t, leaky)[".dockerignore"]; !strings.Contains(got, "notes\n") || !strings.Contains(got, "**/.env*\n") {
 		t.Errorf("got %q", got)
 	}
+	putFiles(t, leaky, "backup.zip", "")
+	expectCommand(t, 0, []string{"generate", leaky}, "extended  .dockerignore")
 
 	const own = "FROM node:22\nCOPY . .\nUSER 1000\nCMD [\"node\", \"server.js\"]\n"
 	dir := shopFolder(t, "Dockerfile", own)

@@ -85,10 +85,21 @@ func compare(root *os.Root, f plan.File) (change, error) {
 		return change{f, unchanged, info.Mode().Perm()}, err
 	}
 	// Our Dockerfile copies the whole folder, so secrets must be kept out. No line is lost.
-	if path.Base(f.Path) == ".dockerignore" && strings.HasPrefix(text(f.Content), strings.TrimRight(text(string(content)), "\n")) {
+	if path.Base(f.Path) == ".dockerignore" && onlyAddsLines(text(string(content)), text(f.Content)) {
 		return change{f, extended, info.Mode().Perm()}, err
 	}
 	return change{f, replaced, info.Mode().Perm()}, err
+}
+
+// onlyAddsLines reports whether every line of before is in after, in the same order.
+func onlyAddsLines(before, after string) bool {
+	left := strings.Split(strings.TrimRight(before, "\n"), "\n")
+	for line := range strings.SplitSeq(after, "\n") {
+		if len(left) > 0 && line == left[0] {
+			left = left[1:]
+		}
+	}
+	return len(left) == 0
 }
 
 // commit writes every file beside its place before it renames any, so that a

@@ -53,13 +53,27 @@ func TestTheRepositorysOwnFiles(t *testing.T) {
 
 	t.Run("its Dockerfile is kept, and what that copies is not ignored", func(t *testing.T) {
 		files := generate(t, inspectFiles(t, nodeApp(own)))
-		if ignore := files[".dockerignore"]; len(files) != 1 || !ignored(ignore, "api/.env") || ignored(ignore, "certs/ca.pem") {
+		if ignore := files[".dockerignore"]; len(files) != 1 || !ignored(ignore, "api/.env") || !ignored(ignore, "certs/key.pem") || ignored(ignore, "certs/ca.pem") {
 			t.Errorf("got %v", files)
 		}
 	})
 	t.Run("a .dockerignore that lets secrets in gains the patterns for them", func(t *testing.T) {
 		ignore := generate(t, inspectFiles(t, nodeApp(plan.File{Path: ".dockerignore", Content: "notes\n# .env\n.env*.local\n"})))[".dockerignore"]
 		if !ignored(ignore, "notes") || !ignored(ignore, ".env") || !ignored(ignore, ".env.local") || ignored(ignore, ".env.example") {
+			t.Errorf("got %s", ignore)
+		}
+	})
+	t.Run("one that was generated gains what it lacks, and its exceptions hold", func(t *testing.T) {
+		earlier := plan.File{Path: ".dockerignore", Content: "# Secrets and history stay out of the image.\r\n**/.env\r\n!certs/ca.pem\r\n"}
+		ignore := generate(t, inspectFiles(t, nodeApp(earlier)))[".dockerignore"]
+		if !ignored(ignore, ".env-production") || !ignored(ignore, "certs/key.pem") || ignored(ignore, "certs/ca.pem") || ignored(ignore, ".env-example") {
+			t.Errorf("got %s", ignore)
+		}
+	})
+	t.Run("an archive stays out unless the app names it", func(t *testing.T) {
+		ignore := generate(t, inspectFiles(t, nodeApp(plan.File{Path: "project.tar"}, plan.File{Path: "words.zip"}, plan.File{Path: "public/kit.zip"},
+			plan.File{Path: "words.js", Content: `unzip("words.zip")`})))[".dockerignore"]
+		if !ignored(ignore, "project.tar") || ignored(ignore, "words.zip") || ignored(ignore, "public/kit.zip") {
 			t.Errorf("got %s", ignore)
 		}
 	})

@@ -6,15 +6,19 @@ import (
 	"strings"
 
 	"kickstart/packs/core/internal/containerfile"
+	"kickstart/packs/internal/secret"
 	"kickstart/packs/plan"
 )
 
-const secretPatterns = `.git **/.env **/.env.* **/*.pem **/*.key **/*.p12 **/*.pfx **/id_rsa* **/id_ed25519*
-	**/.ssh **/.aws **/.azure **/.netrc **/*.tfstate **/*.tfvars **/.envrc **/.envs **/id_ecdsa* **/.git-credentials
-	**/.pypirc **/.pgpass **/.kube **/.gnupg **/local.settings.json
-	**/*.env **/*credentials.json **/secrets.json **/secrets.toml **/*service-account.json **/serviceAccountKey.json **/kubeconfig
-	!**/*ample*.env !**/*template*.env
-	!**/.env*.example !**/.env*.sample !**/.env*.template !**/.env*.dist !**/.env.defaults !**/.env.schema`
+// secretPatterns match history and credentials, and then spare the examples of settings.
+func secretPatterns() []string {
+	each := func(before, names, after string) []string {
+		return strings.Fields(before + strings.ReplaceAll(names, " ", after+" "+before) + after)
+	}
+	return slices.Concat([]string{".git"},
+		each("**/", secret.Folders, ""), each("**/", secret.FilePrefixes, "*"), each("**/*", secret.FileSuffixes, ""),
+		each("!**/.env*", secret.ExampleWords+" .schema", ""), each("!**/*", "ample template", "*.env"))
+}
 
 const secretsComment = "Secrets and history stay out of the image."
 
@@ -33,24 +37,36 @@ func ignoreFiles(app plan.App) []plan.File {
 
 		secrets, outputs, kept := patterns(app, context)
 		name := path.Join(context, ".dockerignore")
-		content := section(secretsComment, secrets)
-		own, exists := existing(app, name)
-		switch {
-		case !exists || strings.HasPrefix(own, content):
-			if len(outputs) > 0 && !kept {
-				content += "\n" + section("The build makes these afresh, or has no use for them.", outputs)
-			}
-			if exists && own != content {
+		fresh := section(secretsComment, secrets)
+		if len(outputs) > 0 && !kept {
+			fresh += "\n" + section("The build makes these afresh, or has no use for them.", outputs)
+		}
+		content := fresh
+		switch own, exists := existing(app, name); {
+		case !exists || own == fresh:
+		case strings.Contains(own, "# "+secretsComment):
+			if content = withMissing(own, secrets); content == own {
 				continue
 			}
-		case kept || strings.Contains(own, secretsComment):
+		case kept:
 			continue
 		default:
-			content = strings.TrimRight(own, "\r\n") + "\n\n" + content
+			content = strings.TrimRight(own, "\r\n") + "\n\n" + section(secretsComment, secrets)
 		}
 		files = append(files, plan.File{Path: name, Content: content})
 	}
 	return files
+}
+
+// withMissing puts the patterns that a file lacks at the head of its section for secrets, so that the person's exceptions prevail.
+func withMissing(ignore string, patterns []string) string {
+	present := strings.Fields(ignore)
+	missing := slices.DeleteFunc(slices.Clone(patterns), func(pattern string) bool { return slices.Contains(present, pattern) })
+	lineEnd := "\n"
+	if strings.Contains(ignore, "\r\n") {
+		lineEnd = "\r\n"
+	}
+	return strings.Replace(ignore, secretsComment, strings.Join(append([]string{secretsComment}, missing...), lineEnd), 1)
 }
 
 // ignoreFileFor writes the file that BuildKit prefers for this one Dockerfile,
@@ -60,23 +76,24 @@ func ignoreFileFor(image plan.Image, app plan.App) []plan.File {
 		return nil
 	}
 	own, _ := existing(app, path.Join(image.Context, ".dockerignore"))
-	var exceptions []string
+	var needed []string
 	for _, name := range image.Needed {
-		exceptions = append(exceptions, "!"+name)
+		needed = append(needed, "!"+name)
 	}
 	// Patterns for secrets that an earlier run added there come last here.
 	own, _, _ = strings.Cut(own, "# "+secretsComment)
 	return []plan.File{{Path: image.Dockerfile + ".dockerignore", Content: strings.Join([]string{
 		section("As in .dockerignore.", []string{strings.TrimSpace(own)}),
-		section(path.Base(image.Dockerfile)+" needs these.", exceptions),
-		section(secretsComment, append(strings.Fields(secretPatterns), image.Private...)),
+		section(path.Base(image.Dockerfile)+" needs these.", needed),
+		section(secretsComment, append(secretPatterns(), image.Private...)),
 	}, "\n")}}
 }
 
 // patterns gathers what the services built from one context leave out, sparing
 // whatever a kept Dockerfile names.
 func patterns(app plan.App, context string) (secrets, outputs []string, kept bool) {
-	secrets = strings.Fields(secretPatterns)
+	secrets = secretPatterns()
+	var spared []string
 	for _, service := range app.Services {
 		if service.Image.Context != context {
 			continue
@@ -90,23 +107,29 @@ func patterns(app plan.App, context string) (secrets, outputs []string, kept boo
 		if service.Image.Kept {
 			kept = true
 			own, _ := existing(app, service.Image.Dockerfile)
-			secrets = slices.DeleteFunc(secrets, func(pattern string) bool { return copies(own, pattern) })
+			spared = append(spared, exceptions(own, secrets)...)
 		}
 	}
 	slices.Sort(outputs)
-	return secrets, slices.Compact(outputs), kept
+	return append(secrets, spared...), slices.Compact(outputs), kept
 }
 
-func copies(dockerfile, pattern string) bool {
+// exceptions spare each file that a Dockerfile copies and a pattern would leave out. A name that ends in * is one that it can do without.
+func exceptions(dockerfile string, patterns []string) (spared []string) {
 	instructions, _ := containerfile.Parse("", dockerfile) // the check reports a broken one
 	for _, in := range instructions {
 		for _, source := range in.Sources() {
-			if found, _ := path.Match(path.Base(pattern), path.Base(source)); found && pattern[0] != '!' {
-				return true
+			name := path.Clean("/" + source)[1:]
+			hides := func(pattern string) bool {
+				found, _ := path.Match(path.Base(pattern), path.Base(name))
+				return found && pattern[0] != '!'
+			}
+			if !strings.HasSuffix(name, "*") && slices.ContainsFunc(patterns, hides) {
+				spared = append(spared, "!"+name)
 			}
 		}
 	}
-	return false
+	return spared
 }
 
 func section(comment string, patterns []string) string {

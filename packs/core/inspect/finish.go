@@ -59,6 +59,7 @@ func finish(p *project.Project, alone bool) {
 	tables.FindExtensions(p)
 	tables.FindPostgresVersion(p)
 	tables.LeaveOutUnusedSQLite(p)
+	storage.LeaveOutArchives(p)
 	env.ShapeSecrets(p)
 	if last := len(p.Image.Stages) - 1; last >= 0 {
 		for _, name := range p.Baked {

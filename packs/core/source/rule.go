@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"kickstart/packs/internal/secret"
 )
 
 // A Rule says which paths are passed over and which files' content matters. It
@@ -48,12 +50,10 @@ var rule = sync.OnceValue(func() *Rule {
 		SkipDirs: strings.Fields(`.git .hg .svn node_modules bower_components vendor third_party .venv venv
 			site-packages __pycache__ .tox .mypy_cache .pytest_cache .ruff_cache .next .nuxt .output .svelte-kit
 			.angular .turbo .cache .parcel-cache .pnpm-store .gradle .terraform .idea .vs .vscode target obj coverage
-			.ssh .aws .azure .kube .gnupg __macosx`),
-		SecretPrefixes: strings.Fields(`.env id_rsa id_dsa id_ecdsa id_ed25519`),
-		SecretSuffixes: strings.Fields(`.env .pem .key .p12 .pfx .jks .keystore .ppk .tfstate .tfvars .netrc .pypirc
-			.pgpass .htpasswd .git-credentials credentials.json secrets.json secrets.toml service-account.json
-			serviceaccountkey.json local.settings.json kubeconfig`),
-		ExampleWords:    strings.Fields(`example sample template .dist .defaults`),
+			__macosx ` + secret.Folders),
+		SecretPrefixes:  strings.Fields(secret.FilePrefixes),
+		SecretSuffixes:  strings.Fields(strings.ToLower(secret.FileSuffixes + " " + secret.LockedSuffixes)),
+		ExampleWords:    strings.Fields(secret.ExampleWords),
 		ContentPrefixes: strings.Fields(`dockerfile containerfile procfile staticfile gemfile pipfile makefile readme entrypoint docker-entrypoint .gitmodules .env env. env- env_ rust-toolchain`),
 		ContentSuffixes: strings.Fields(`.js .mjs .cjs .jsx .ts .mts .cts .tsx .vue .svelte .prisma .py .go .java .kt .kts .gradle .cs
 			.fs .csproj .fsproj .props .rs .rb .ru .php .sh .json .toml .yaml .yml .properties .conf .ini .cfg .txt

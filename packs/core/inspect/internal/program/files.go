@@ -3,14 +3,17 @@ package program
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"kickstart/packs/core/inspect/internal/ownfile"
 	"kickstart/packs/core/inspect/internal/project"
 	"kickstart/packs/core/inspect/internal/recipe"
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/str"
+	"kickstart/packs/internal/secret"
 	"kickstart/packs/plan"
 )
 
@@ -46,11 +49,14 @@ func holdsData(f scan.Folder) bool {
 }
 
 // secretFile matches, for Go and for find, the end of a path that usually holds credentials. The repository's own .dockerignore may let it in.
-const secretFile = `(\.(env|envrc|pem|key|p12|pfx|ppk|jks|keystore|netrc|npmrc|pgpass|htpasswd)|(/\.env\.|\.tfstate|\.tfvars|/id_(rsa|ecdsa|ed25519))[^/]*|` +
-	`/\.(git|ssh|aws|azure|kube|gnupg)/.*|/(k8s|kubernetes|helm|terraform|ansible)/.*\.(ya?ml|tf)|` +
-	`kubeconfig|compose[^/]*\.ya?ml|(credentials|secrets|service-?account(key)?)\.(json|toml))`
+var secretFile = sync.OnceValue(func() string {
+	anyOf := func(names string) string { return "(" + strings.ReplaceAll(regexp.QuoteMeta(names), " ", "|") + ")" }
+	const deploying = `/(k8s|kubernetes|helm|terraform|ansible)/.*\.(ya?ml|tf)|compose[^/]*\.ya?ml`
+	return "(" + anyOf(secret.FileSuffixes+" "+secret.LockedSuffixes+" .npmrc") + "|/" + anyOf(secret.FilePrefixes) + "[^/]*|/" +
+		anyOf(secret.Folders+" .git") + "/.*|" + deploying + ")"
+})
 
-func isSecretFile(name string) bool { return str.Is(`(?i)`+secretFile+`$`, "/"+name) }
+func isSecretFile(name string) bool { return str.Is(`(?i)`+secretFile()+`$`, "/"+name) }
 
 // GatherFiles returns the steps that put in /out all that is not source: a program finds its templates,
 // settings and migrations in too many ways to follow. They run before the program is compiled to there.
@@ -61,7 +67,7 @@ func GatherFiles(p *project.Project) []plan.Step {
 	}
 	var steps []plan.Step
 	for _, home := range homes(p) {
-		find := []string{"mkdir -p /out && find . -regextype egrep -type f", compiled, `! -path './.*' ! -iregex '.*` + secretFile + "'"}
+		find := []string{"mkdir -p /out && find . -regextype egrep -type f", compiled, `! -path './.*' ! -iregex '.*` + secretFile() + "'"}
 		for _, name := range privateFiles(p, home) {
 			find = append(find, "! -path", recipe.Quote("./"+name))
 		}

@@ -42,6 +42,9 @@ func defaultAt(read scan.Match) (fallback string, found bool) {
 	if !str.HasPrefix(call, "env.", "process.env.") || strings.Contains(call, "(") {
 		patterns = append(patterns, `^\s*,\s*(?:["'\x60]([^"'\x60\n]*)|([\w.]+|\[)\s*[^=\w.])`)
 	}
+	if strings.HasSuffix(read.File.Path, ".py") { // on a later line
+		patterns = append(patterns, `^(?:,\s*\w+=[\w.()]+)*,\s*default=`+literal)
+	}
 	if strings.Contains(call, "fetch") {
 		patterns = append(patterns, `^\)\s*\{`+literal)
 	}

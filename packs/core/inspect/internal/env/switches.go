@@ -26,6 +26,9 @@ const (
 // isSwitch is true of a variable that holds yes or no, as far as the repository shows.
 func isSwitch(v *project.Variable) bool {
 	const notSwitch = `_(?:UR[LI]|EXPIR\w*|TIME\w*|EMAIL|PORT|TEMPLATE\w*)(?:_|$)`
+	if str.Is(`_(?:LENGTH|TTL|SECONDS|MINUTES|MINS|HOURS|DAYS)$`, v.Key()) { // an amount, even if it is 1
+		return false
+	}
 	byName := v.Hint() == "" && str.Is(Hazard+"|"+Guard, v.Key()) && !str.Is(notSwitch, v.Key())
 	return byName || str.Is(Yes+"|"+no, v.Hint()) || ReadsAs(v, switchSign)
 }

@@ -13,7 +13,10 @@ import (
 	"kickstart/packs/plan"
 )
 
-func (a *app) usesAlchemy() bool { return a.Uses("sqlalchemy", "flask-sqlalchemy", "sqlmodel") }
+// usesAlchemy is also true of an app that gets SQLAlchemy along with Alembic.
+func (a *app) usesAlchemy() bool {
+	return a.Uses("sqlalchemy", "flask-sqlalchemy", "sqlmodel") || a.Uses("alembic") && a.imported["sqlalchemy"].OK()
+}
 
 // addressInCode matches the start of a SQL address: the database, then the driver.
 const addressInCode = `["'](postgres(?:ql)?|mysql|mariadb)(?:\+(\w+))?(?:://|["'])`

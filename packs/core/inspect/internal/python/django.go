@@ -93,7 +93,7 @@ func (d *djangoApp) findSettings(entry *scan.File) string {
 	production := d.root.Sub(dir).First("production.py", "prod.py", "product.py")
 	if production != "" && (dir == name || strings.Contains(dir, "settings") || str.Is(`/(?:local|dev\w*)$`, name)) {
 		name = path.Join(dir, strings.TrimSuffix(production, ".py"))
-	} else if base := d.root.Sub(name).First("base.py", "common.py"); base != "" && strings.TrimSpace(d.root.File(name+"/__init__.py").Text) == "" {
+	} else if base := baseSettings(d.root.Sub(name)); base != "" {
 		name = path.Join(name, strings.TrimSuffix(base, ".py"))
 	}
 	d.settings = scan.Code{d.moduleIn(d.root, name)}
@@ -106,6 +106,15 @@ func (d *djangoApp) findSettings(entry *scan.File) string {
 	}
 	d.excuseOtherSettings()
 	return moduleName(name)
+}
+
+// baseSettings names the module that lists the apps, in a package that chooses none itself; or is "".
+func baseSettings(pkg scan.Folder) string {
+	if strings.TrimSpace(pkg.File("__init__.py").Text) != "" {
+		return ""
+	}
+	listing := slices.DeleteFunc(pkg.Glob("*.py"), func(name string) bool { return !pkg.File(name).Find(`(?m)^INSTALLED_APPS = `).OK() })
+	return cmp.Or(pkg.First("base.py", "common.py"), cmp.Or(listing...))
 }
 
 // moduleIn returns a module's file, or the example of which the image has a copy in its place.

@@ -13,13 +13,12 @@ import (
 	"kickstart/packs/core/inspect/internal/str"
 )
 
-// makeMissingMigrations covers apps whose developers keep their migrations out of Git. A history that is
-// merely behind gets only a warning: a migration made unattended takes a renamed field for one to drop.
+// makeMissingMigrations covers apps whose developers keep their migrations out of Git, or forgot the last ones.
 func (d *djangoApp) makeMissingMigrations() {
 	if d.settings.Mentions("MIGRATION_MODULES").OK() {
 		return
 	}
-	var lacking []string
+	var lacking, behind []string
 	for _, f := range d.Code {
 		dir, hasTables := d.appOfModels(f)
 		if !hasTables {
@@ -29,12 +28,44 @@ func (d *djangoApp) makeMissingMigrations() {
 		case len(migrations) == 0:
 			lacking = append(lacking, path.Base(dir.Path))
 		case hasUnmigratedField(f, dir.Sub("migrations"), migrations):
-			d.Assume("migrate", "%s has a field that no migration adds; run makemigrations and commit the result.", f.Path)
+			behind = append(behind, f.Path)
 		}
 	}
 	if len(lacking) > 0 {
 		d.makeFirstMigrations(slices.Compact(slices.Sorted(slices.Values(lacking))))
 	}
+	if len(behind) > 0 {
+		d.makeAdditions(behind)
+	}
+}
+
+// makeAdditions has the build make migrations that add the missing tables and columns, and do nothing else. It makes
+// none if Django would also remove something, since unattended it takes a renamed field for a new one and an old one.
+func (d *djangoApp) makeAdditions(models []string) {
+	const script = "container_migrations"
+	d.NeedsOurImage = cmp.Or(d.NeedsOurImage, "lacks migrations for the app's models")
+	d.Assume("migrate", "%s has a field that no migration adds, so the image is built with one that only adds, unless a field was also removed or renamed. "+
+		"Run makemigrations and commit the result; if you have deployed by then, apply its additions with --fake.", strings.Join(models, ", "))
+	d.addModule(script, "The repository's migrations lack some fields of its models.",
+		"import django.conf, pathlib",
+		"django.conf.settings.DATABASES = {}",
+		"django.setup()",
+		"from django.apps import apps",
+		"from django.db.migrations import autodetector, loader, state, writer",
+		`own = {app.label for app in apps.get_app_configs() if not app.path.startswith("`+venv+`")}`,
+		"history = loader.MigrationLoader(None, ignore_no_migrations=True)",
+		"detector = autodetector.MigrationAutodetector(history.project_state(), state.ProjectState.from_apps(apps))",
+		`changes = detector.changes(history.graph, own, migration_name="added_by_image")`,
+		"made = [migration for app in own & set(changes) for migration in changes[app]]",
+		"def does(step, *verbs): return type(step).__name__.startswith(verbs)",
+		`if set(changes) - own or any(does(step, "Remove", "Delete", "Rename") for migration in made for step in migration.operations):`,
+		`    raise SystemExit("The models do not only add to the migrations.")`,
+		"for migration in made:",
+		`    migration.operations = [step for step in migration.operations if does(step, "Create", "Add", "AlterUniqueTogether")]`,
+		"for name, text in [(file.path, file.as_string()) for file in map(writer.MigrationWriter, made)]:",
+		`    pathlib.Path(name).write_text(text, "utf-8")`)
+	const orAsTheyAre = ` || echo "No migration was added; run makemigrations and commit the result."`
+	d.prepare = append(d.prepare, recipe.Run(stack.WithPlaceholders(d.Project, "python "+script+".py"+orAsTheyAre)))
 }
 
 // makeFirstMigrations has the build make them. Django itself says which of the project's apps are installed and have none by then.

@@ -56,7 +56,7 @@ func (a *app) servedObjects() (objects []scan.Match) {
 			tellers = append(tellers, a.File(name))
 		}
 	}
-	for _, command := range scan.AtMost(maxCommands, tellers.All(`unicorn|uvicorn|hypercorn|granian|:app"|:app'`, `[\s"']([A-Za-z_][\w.]*):([A-Za-z_]\w*)(?:[\s"']|$)`)) {
+	for _, command := range scan.AtMost(maxCommands, tellers.All(`unicorn|uvicorn|hypercorn|granian|FLASK_APP|:app"|:app'`, `[\s"'=]([A-Za-z_][\w./]*):([A-Za-z_]\w*)(?:[\s"']|$)`)) {
 		for _, f := range a.filesOf(command.Group(1)) {
 			for _, bound := range f.All(`(?m)^(\w+)(?: *: *[\w.]+)? = .*`) {
 				if bound.Group(1) == command.Group(2) {
@@ -96,6 +96,7 @@ func (a *app) factoryIn(f *scan.File) (def scan.Match, call string) {
 	}
 	switch key := a.productionKey(); {
 	case key != "" && a.Framework == "flask" && str.Is(`^(?:config_name|env\w*|config_type|mode)\b`, def.Group(2)):
+		a.choseProduction = true
 		return def, def.Group(1) + `("` + key + `")`
 	case !str.Is(`^\w+$`, def.Group(2)):
 		return def, def.Group(1) + "()"

@@ -5,6 +5,7 @@
 //	requirements               what the repository lists
 //	imports, elsewhere         what it forgot to, or lists only for development
 //	pydantic, settings*, usual the variables that it reads, and its keys
+//	safety                     what must not reach production: known keys and passwords, debug mode
 //	version, drift             a Python and releases that suit the code
 //	django*                    a Django project, and the settings laid over its own
 //	entry, start, script       what any other app starts with
@@ -44,6 +45,8 @@ type app struct {
 	root string
 	// fields lists the places of the settings classes' fields.
 	fields []string
+	// choseProduction is set once a variable or an argument picks production's settings among several.
+	choseProduction bool
 	// startup writes the module that Python imports as it starts.
 	startup plan.Step
 	// prepare runs after the source is in the final image.
@@ -95,6 +98,7 @@ func inspect(f scan.Folder, at scan.Match) ([]*project.Project, error) {
 	}
 	a.requireImports()
 	a.chooseFramework()
+	a.findWrappedReads()
 	stack.Survey(a.Project)
 	a.useExampleSettings()
 	a.supplyPrivateModules()
@@ -103,6 +107,7 @@ func inspect(f scan.Folder, at scan.Match) ([]*project.Project, error) {
 	a.readEnvironmentForDotenv()
 	a.excuseOptionalVariables()
 	a.pointOutGates()
+	a.obeyProductionChecks()
 	a.leaveSentryOff()
 	env.FindNeeds(a.Project)
 	a.choosePython()
@@ -133,8 +138,11 @@ func (a *app) asOtherApp() bool {
 		return false
 	}
 	a.replaceKnownKeys()
+	a.replaceKnownPasswords()
+	a.switchOffDebugMode()
 	a.excuseFlaskSettings()
 	a.giveFlaskAKey()
+	a.replaceKeysInFiles()
 	a.moveLogs()
 	a.makeMissingFolders()
 	a.trustTheGateway()
@@ -186,4 +194,11 @@ func (a *app) beneath(dir string) (names []string) {
 		names = append(names, path.Join(dir, name))
 	}
 	return names
+}
+
+func appendNew(list []string, item string) []string {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
 }

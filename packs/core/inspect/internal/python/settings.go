@@ -1,7 +1,6 @@
 package python
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -9,7 +8,6 @@ import (
 	"kickstart/packs/core/inspect/internal/env"
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/str"
-	"kickstart/packs/core/inspect/internal/wire"
 )
 
 // productionKey is the key of the production class in a table of settings classes, or "".
@@ -39,28 +37,10 @@ func (a *app) chooseProductionSettings() {
 			a.SetVar(name, module+"."+class.Group(1))
 		case key != "" && str.Is(`(?i)^(?:default|dev|development|local|debug)?$`, v.Hint()):
 			a.SetVar(name, key)
-		}
-	}
-}
-
-// replaceKnownKeys has a key that signs sessions or tokens come from a variable. Anyone can read
-// one that the source spells out, and one that it draws at random differs from pod to pod.
-func (a *app) replaceKnownKeys() {
-	const (
-		value   = `b?["\x27][^"\x27]+["\x27]|(os\.urandom|secrets\.token_\w+)\([0-9]*\)(\.hex\(\))?`
-		follows = `(["\x27]\]|: *\w+)? *= *`
-	)
-	for m := range a.Code.All("secret_key|SECRET|JWT_KEY", `\b(secret_key|[A-Z_]*SECRET(?:_KEY)?|JWT_KEY)`+follows+`(?:`+value+`)\s*(?:[,)#]|$)`) {
-		name := strings.ToUpper(m.Group(1))
-		isVariable := slices.Contains(a.fields, scan.Place(m))                                                   // as a field of Pydantic's settings
-		if !env.Signs(name) || isVariable || name == "SECRET" && !str.Is(`(?i)jwt|session|token`, m.File.Text) { // a bare SECRET may be anyone's
+		default:
 			continue
 		}
-		a.Generated(name)
-		a.NeedsOurImage = cmp.Or(a.NeedsOurImage, "leaves in place a signing key that is public, or that differs from pod to pod")
-		a.Assume("settings", "%s makes up a signing key. The Dockerfile has it read %s instead; better, change it in the source.", scan.Place(m), name)
-		a.Edit(m.File, "All pods need the same key, and one that nobody else has.",
-			`-E 's/\b(`+m.Group(1)+follows+`)(`+value+`)(\s*([,)#]|$))/\1`+wire.Reading(name, a.LeadingFile())+`\6/'`)
+		a.choseProduction = true
 	}
 }
 
@@ -139,6 +119,16 @@ func (a *app) leaveSentryOff() {
 		if v := a.Vars[name]; v != nil && v.Strict && !str.HasAny(v.Rule, "Url", "Dsn") {
 			a.Bake(name, "")
 			a.Assume("env", "%s is empty, so nothing is reported to Sentry until you set it.", name)
+		}
+	}
+}
+
+// findWrappedReads notes the variables whose name a formatter has put on the line after the call that reads it.
+func (a *app) findWrappedReads() {
+	for call := range a.Code.All("env|config(", `\b(?:env|getenv|config)[\w.]*[(\[]$`) {
+		call.End += len(call.Following(200))
+		if read := scan.FirstOf(call.Within(`^(?:` + env.ReadPattern + `)`)); read.OK() && !strings.Contains(read.Group(0), "setdefault") {
+			env.NoteRead(a.Project, env.ReadName(read), read)
 		}
 	}
 }

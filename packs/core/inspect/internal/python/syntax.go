@@ -23,6 +23,17 @@ func statement(m scan.Match) string {
 	return strings.Join(lines[first:head+1], "\n")
 }
 
+// enclosingLine is the nearest line above a match that is indented less: the head of its block, or the start of its call.
+func enclosingLine(m scan.Match) string {
+	depth := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+	for _, line := range slices.Backward(strings.Split(m.File.Text[max(0, m.Start-4000):m.Start], "\n")) {
+		if strings.TrimSpace(line) != "" && depth(line) < depth(m.Line()) {
+			return line
+		}
+	}
+	return ""
+}
+
 // assigned is the span of what is assigned after a match, with the lines that continue it.
 func assigned(m scan.Match) scan.Match {
 	const token = `"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|#.*|\\\n|[(\[{}\])\n]`

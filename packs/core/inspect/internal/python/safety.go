@@ -1,0 +1,174 @@
+package python
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"kickstart/packs/core/inspect/internal/env"
+	"kickstart/packs/core/inspect/internal/ownfile"
+	"kickstart/packs/core/inspect/internal/program"
+	"kickstart/packs/core/inspect/internal/project"
+	"kickstart/packs/core/inspect/internal/recipe"
+	"kickstart/packs/core/inspect/internal/scan"
+	"kickstart/packs/core/inspect/internal/str"
+	"kickstart/packs/core/inspect/internal/tables"
+	"kickstart/packs/core/inspect/internal/wire"
+)
+
+// These match, for Go and for sed -E alike, what lies between a setting's name and its value, and a value that is spelled out.
+const (
+	assigning   = `(["\x27]\]|: *\w+)? *= *`
+	spelledText = `b?["\x27][^"\x27]+["\x27]`
+)
+
+// replaceKnownKeys has a key that signs sessions or tokens come from a variable. Anyone can read
+// one that the source spells out, and one that it draws at random differs from pod to pod.
+func (a *app) replaceKnownKeys() {
+	const value = spelledText + `|(os\.urandom|secrets\.token_\w+)\([0-9]*\)(\.hex\(\))?`
+	for m := range a.Code.All("secret_key|SECRET|JWT_KEY", `\b(secret_key|[A-Z_]*SECRET(?:_KEY)?|JWT_KEY)`+assigning+`(?:`+value+`)\s*(?:[,)#]|$)`) {
+		name := strings.ToUpper(m.Group(1))
+		mayBeAnyones := name == "SECRET" && !str.Is(`(?i)jwt|session|token`, m.File.Text)
+		if !env.Signs(name) || a.isSettingsField(m) || mayBeAnyones {
+			continue
+		}
+		a.Generated(name)
+		a.NeedsOurImage = cmp.Or(a.NeedsOurImage, "leaves in place a signing key that is public, or that differs from pod to pod")
+		a.Assume("settings", "%s makes up a signing key. The Dockerfile has it read %s instead; better, change it in the source.", scan.Place(m), name)
+		a.Edit(m.File, "All pods need the same key, and one that nobody else has.",
+			`-E 's/\b(`+m.Group(1)+assigning+`)(`+value+`)(\s*([,)#]|$))/\1`+wire.Reading(name, a.LeadingFile())+`\6/'`)
+	}
+}
+
+// isSettingsField is true of a field of Pydantic's settings, which a variable overrides.
+func (a *app) isSettingsField(m scan.Match) bool { return slices.Contains(a.fields, scan.Place(m)) }
+
+// replaceKnownPasswords has the password of the app's administrator, alone or paired with a name, come from a variable.
+func (a *app) replaceKnownPasswords() {
+	const (
+		ofAdministrator = `(?:(?:DEFAULT|FIRST|INITIAL|APP|FLASK)_)?(?:(?:SUPER_?)?ADMIN|SUPER_?USER|BASIC_AUTH)_(?:PASS|PASSWORD|PWD|CREDENTIALS)`
+		pairedName      = `(\( *` + spelledText + `, *)?`
+	)
+	names := ofAdministrator
+	if a.Code.Find("PASSWORD", `[=!]= *\w+\.config\[["']PASSWORD["']\]`).OK() { // as in Flask's first tutorial
+		names += "|PASSWORD"
+	}
+	for m := range a.Code.All("_PASS|PASSWORD|_PWD|_CREDENTIALS", `\b(`+names+`)`+assigning+pairedName+spelledText+`\s*(?:[,)#]|$)`) {
+		if a.isSettingsField(m) {
+			continue
+		}
+		a.Generated(tables.InitialPassword)
+		a.NeedsOurImage = cmp.Or(a.NeedsOurImage, program.KeepsKnownPassword)
+		a.Assume("secret", "%s spells out an administrator's password. The Dockerfile has it read %s instead, which Key Vault holds; "+
+			"better, change it in the source.", scan.Place(m), tables.InitialPassword)
+		a.Edit(m.File, tables.WhyLocked,
+			`-E 's/\b(`+m.Group(1)+assigning+pairedName+`)`+spelledText+`(\s*([,)#]|$))/\1`+wire.Reading(tables.InitialPassword, m.File)+`\4/'`)
+	}
+}
+
+// replaceKeysInFiles covers a signing key in a YAML, TOML, JSON or INI file. The build marks its place,
+// and each process makes a copy of the file that has the secret there, whatever library then reads it.
+func (a *app) replaceKeysInFiles() {
+	const value = `([:=]\s*)("[^"]*"|\x27[^\x27]*\x27|[^ "\x27][^\r]*)`
+	var files, names []string
+	for _, s := range program.AllSettings(a.Project) {
+		name, file := s.Variable(), a.Rel(s.At.File.Path)
+		if !s.Signs() || !a.canFill(s) || program.VariableFor(a.Project, s) != "" {
+			continue
+		}
+		a.Generated(name)
+		a.NeedsOurImage = cmp.Or(a.NeedsOurImage, program.KeepsKnownKey)
+		a.Assume("secret", "%s holds a key of the app's. The container puts %s in its place, which Key Vault holds; better, read a variable in the source.", scan.Place(s.At), name)
+		a.Edit(s.At.File, "This value is not for production.", fmt.Sprintf(`-E '%ds/%s/\1"@%s@"/'`, s.At.LineNumber(), value, name))
+		files, names = appendNew(files, cmp.Or(env.ExampleOf(file), file)), appendNew(names, name)
+	}
+	if len(files) == 0 {
+		return
+	}
+	var moves []string
+	for i, file := range files {
+		moves = append(moves, fmt.Sprintf("mv %[1]s /opt/settings-%[2]d && ln -s /tmp/settings-%[2]d %[1]s", recipe.Quote("./"+file), i))
+	}
+	a.prepare = append(a.prepare, recipe.Because("The container fills in these files as it starts.", recipe.Run(strings.Join(moves, " && "))))
+	a.atStartup("The app's keys go into a copy of its settings.",
+		"import os, pathlib",
+		fmt.Sprintf("for number in range(%d):", len(files)),
+		`    text = pathlib.Path("/opt/settings-%d" % number).read_bytes()`,
+		`    for name in "`+strings.Join(names, " ")+`".split():`,
+		`        text = text.replace(b"@%s@" % name.encode(), os.environ[name].encode())`,
+		`    draft = pathlib.Path("/tmp/draft-%d" % os.getpid())`,
+		"    draft.write_bytes(text)",
+		`    draft.replace("/tmp/settings-%d" % number)`)
+}
+
+// canFill is true of a setting that is alone on its line, in a file that reaches the image and that the code may load.
+func (a *app) canFill(s program.Setting) bool {
+	file := a.Rel(s.At.File.Path)
+	for part := file; part != "." && part != "/"; part = path.Dir(part) {
+		if ownfile.IgnoredBy(a.File(".dockerignore").Text, part) != "" {
+			return false
+		}
+	}
+	isLoaded := a.Uses("dynaconf") || a.Code.Mentions(path.Ext(file)+`"`).OK() || a.Code.Mentions(path.Ext(file)+"'").OK()
+	isInImage := a.Contains(s.At.File.Path) && (env.ExampleOf(file) == "" || slices.Contains(a.Copied, env.ExampleOf(file)))
+	return isLoaded && isInImage && strings.Count(s.At.Line(), `":`) <= 1 && !str.Is(`^[|>&*!{\[@%$]`, s.Value)
+}
+
+// switchOffDebugMode covers settings and constructors that turn it on. Visitors would see tracebacks, or a toolbar that runs their code.
+func (a *app) switchOffDebugMode() {
+	const (
+		inSettings    = `^\s*(?:DEBUG(?:: bool)?|\w+\.config\[["']DEBUG["']\]|app\.debug) *= *True\b`
+		inConstructor = `(?:FastAPI|Starlette|Litestar)\(.*\bdebug *= *True|^\s*debug *= *True,`
+	)
+	for m := range a.Code.All("True", inSettings+"|"+inConstructor) {
+		head := statement(m)
+		isOtherCall := str.Is(`^\s*debug`, m.Group(0)) && !str.Is(appClasses, enclosingLine(m))
+		if isOtherCall || a.isSettingsField(m) || strings.Contains(head, "__main__") || a.isForOtherEnvironment(a.Rel(m.File.Path), head) {
+			continue
+		}
+		a.NeedsOurImage = cmp.Or(a.NeedsOurImage, "leaves the app in debug mode")
+		a.Assume("settings", "%s turns debug mode on. The Dockerfile turns it off; better, change it in the source.", scan.Place(m))
+		a.Patch(m.File, "Debug mode must not face the internet.", `s/\b\(debug\(["\x27]\]\|: bool\)\? *= *\)True/\1False/I`)
+	}
+}
+
+// isForOtherEnvironment is true of settings for tests, and of those for development once production's have been chosen.
+func (a *app) isForOtherEnvironment(file, head string) bool {
+	name := path.Base(file) + " " + str.Capture(`^class (\w+)`, head)
+	return str.Is(`(?i)(?:^|[ _])test`, name) || a.choseProduction && str.Is(`(?i)dev|local|stag|debug`, name)
+}
+
+// obeyProductionChecks sets each switch as the app's own check of its settings for production demands.
+// It turns on only what protects, and turns off only what does not.
+func (a *app) obeyProductionChecks() {
+	const (
+		asked      = `^\s*(?:el)?if (?:.* and )?(not )?(?:\w+\.|\w+\.get\(["'])?(\w+)(?:["']\))?( is False| is not True)?(?: and [^:]*)?:$`
+		refuses    = `^\s*(?:raise |(?:sys\.)?exit\(|\w+\.append\()`
+		protective = env.Guard + `|(?:^|_)(?:SECURE|HTTPS|HSTS|CSRF)(?:_|$)`
+	)
+	for check := range a.Code.Holding("raise ").Holding("prod", "Prod", "PROD").All("if ", asked) {
+		v, wantsOn := a.Vars[strings.ToUpper(check.Group(2))], check.Group(1)+check.Group(3) != ""
+		if v == nil || v.Settled || !str.Is(`(?i)^(?:true|false|[01])$`, v.Hint()) || wantsOn != str.Is(protective, v.Key()) {
+			continue
+		}
+		refusal := assigned(check.Next(1))
+		if !str.Is(refuses, refusal.Group(0)) || !str.Is(`(?i)prod(?:uction)?(?:\b|_)`, check.Group(0)+refusal.Group(0)+enclosingLine(check)) {
+			continue
+		}
+		a.setSwitch(v, wantsOn, check)
+	}
+}
+
+func (a *app) setSwitch(v *project.Variable, on bool, demand scan.Match) {
+	value := env.Off(v)
+	if on {
+		value = strings.NewReplacer("0", "1", "false", "true", "False", "True").Replace(value)
+	}
+	a.SetVar(v.Name, value)
+	a.Assume("env", "%s refuses production unless %s is %s, so it is.", scan.Place(demand), v.Name, value)
+	if on && str.Is(`COOKIE|HTTPS`, v.Key()) {
+		a.Assume("tls", "With %s on, browsers can sign in only over HTTPS, which needs a domain.", v.Name)
+	}
+}

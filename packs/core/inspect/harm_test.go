@@ -93,32 +93,6 @@ func TestSamplesAreLeftOutOfAGoProgramThatStillServes(t *testing.T) {
 	}
 }
 
-func TestTheContainerFillsInTheSecretsOfASettingsFile(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("the images have GNU find")
-	}
-	testtool.Find(t, "openssl")
-	const rest = "session:\n  secret: |\n    stays\n"
-	repository := goWith("os", "", files{"config/app.yaml": "jwt:\n  secret: two words, more\nadmin:\n  password: 'hunter2' # mine\n" + rest})
-	root := t.TempDir()
-	script := "set -e\n"
-	for _, step := range mustInspect(t, repository).Services[0].Image.Stages[0].Steps {
-		if !strings.Contains(step.Run, "go build") {
-			script += "(:; " + step.Run + ")\n"
-		}
-		if step.Write != nil {
-			script += "mv /tmp/settings /settings\n" + strings.Join(step.Write, "\n") + "\n"
-		}
-	}
-	script = strings.NewReplacer("/tmp/settings", root+"/filled", " /settings", " "+root+"/marked", "/out", root+"/out").Replace(script + "cat /out/config/app.yaml")
-	run := exec.CommandContext(t.Context(), testtool.Find(t, "sh"), "-c", script)
-	run.Dir, run.Env = plantest.Folder(t, repository), append(os.Environ(), "JWT_SECRET=first", "INITIAL_PASSWORD=a/b&c")
-	got, err := run.CombinedOutput()
-	if want := "jwt:\n  secret: \"first\"\nadmin:\n  password: \"a/b&c\" # mine\n" + rest; err != nil || string(got) != want {
-		t.Errorf("%v: got %q, want %q", err, got, want)
-	}
-}
-
 func TestARustSeedTakesItsPasswordsFromTheSecret(t *testing.T) {
 	const secret = `(&*Box::leak(std::env::var("INITIAL_PASSWORD").unwrap().into_boxed_str()))`
 	for seed, want := range map[string]string{

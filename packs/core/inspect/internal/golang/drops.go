@@ -24,7 +24,7 @@ func keepTablesFromSQL(p *project.Project) {
 	if p.Database() != plan.MySQL {
 		made += `; s/(create (unique )?index) (if not exists )?(\w+ on\b)/\1 IF NOT EXISTS \4/Ig`
 	}
-	for _, f := range p.Code.Holding("DROP TABLE", "drop table") {
+	for _, f := range schemasRun(p).Holding("DROP TABLE", "drop table") {
 		drops := scan.AtMost(scan.MaxFollowed, scan.Code{f}.All("DROP TABLE|drop table", `(?i)drop table `))
 		drops = slices.DeleteFunc(drops, func(m scan.Match) bool { return !startsAfresh(p, m) })
 		if len(drops) == 0 {
@@ -39,15 +39,17 @@ func keepTablesFromSQL(p *project.Project) {
 	}
 }
 
-// startsAfresh reports whether a DROP TABLE runs at each start, in a file that makes tables and keeps no history of them.
+// startsAfresh reports whether a DROP TABLE runs at each start, in a file that makes the tables again.
 func startsAfresh(p *project.Project, drop scan.Match) bool {
-	const history = `(?i)\brename to\b|\btemp(?:orary)? table\b|goose|gormigrate|user_version|schema_(?:version|migrations)`
-	if !str.Is(`(?i)create table`, drop.File.Text) || str.Is(history, drop.File.Text) || str.Is(numbered, drop.File.Path) || isRetired(drop) {
+	const rebuilds = `(?i)\brename to\b|\btemp(?:orary)? table\b`
+	switch text := drop.File.Text; {
+	case !str.Is(`(?i)create table`, text) || str.Is(rebuilds, text) || isRetired(drop):
 		return false
-	}
-	if above := functionAbove(drop); !strings.HasPrefix(above, "func ") || strings.Contains(above, "\n}\n") { // a schema in a constant
+	case strings.HasSuffix(drop.File.Path, ".sql"):
+		return true
+	case !isInFunction(drop): // a schema in a constant
 		script, _, _ := strings.Cut(drop.Following(scan.LargestHandmade), "\x60")
-		return strings.Count(above, "\x60")%2 == 1 && str.Is(`(?i)create table`, script)
+		return strings.Count(functionAbove(drop), "\x60")%2 == 1 && str.Is(`(?i)create table`, script)
 	}
 	return runsAtStart(p, drop, 3)
 }

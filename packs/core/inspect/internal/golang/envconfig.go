@@ -2,34 +2,55 @@ package golang
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"kickstart/packs/core/inspect/internal/env"
 	"kickstart/packs/core/inspect/internal/project"
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/str"
+	"kickstart/packs/core/inspect/internal/tables"
 )
 
 // findEnvconfigFields reads the structs that envconfig fills, whose fields need no name in a tag.
 func findEnvconfigFields(p *project.Project) {
-	for call := range p.Code.All("envconfig.", `envconfig\.(?:Must)?Process\("(\w*)", *&?(?:\w+\.)*(\w+)`) {
+	for call := range p.Code.All("envconfig.", `envconfig\.(?:Must)?Process\((?:"(\w*)"|(?:\w+\.)?(\w+)), *&?((?:\w+\.)*\w+)`) {
 		delete(p.Vars, call.Group(1)) // a prefix, though it looks like a read
-		prefix := strings.ToUpper(call.Group(1))
-		if !slices.ContainsFunc(call.File.All(`(\w+)(?: +\*?| :?= (?:&|new\()?)([A-Za-z]\w*)`), func(declared scan.Match) bool {
-			return declared.Group(1) == call.Group(2) && noteFields(p, structNamed(p, declared.Group(2)), prefix, 3)
-		}) {
-			noteFields(p, structNamed(p, call.File.Find(`type (\w+) struct`).Group(1)), prefix, 3)
+		if !tables.IsUsed(p, call) {
+			continue
+		}
+		prefix := call.Group(1)
+		if constant := call.Group(2); constant != "" {
+			prefix = p.Code.Find(constant+" ", `= "(\w*)"`).Group(1)
+		}
+		filled := scan.Either(structOf(p, call.File, call.Group(3)), call.File.Find(`type \w+ struct \{`))
+		if filled.OK() {
+			noteFields(p, filled.Block(), strings.ToUpper(prefix), 3)
 		}
 	}
 }
 
-// noteFields notes a variable for each field of a struct and of the structs in it, and reports whether there was one.
-func noteFields(p *project.Project, body scan.Match, prefix string, depth int) bool {
+// structOf finds the declaration of the struct that a variable or field of a file holds.
+func structOf(p *project.Project, in *scan.File, expression string) scan.Match {
+	name := expression[strings.LastIndex(expression, ".")+1:]
+	for _, files := range []scan.Code{{in}, p.Code} {
+		for _, m := range scan.AtMost(scan.MaxFollowed, files.Starting(name+" ", `\w+(?: +\*?| +:?= (?:&|new\()?)((?:\w+\.)?\w+)`)) {
+			if m.Group(1) == "struct" {
+				return m
+			}
+			if declared := structNamed(p, m.File, m.Group(1)); declared.OK() && !str.Is(`\w$`, m.Before()) {
+				return declared
+			}
+		}
+	}
+	return scan.Match{}
+}
+
+// noteFields notes a variable for each field of a struct and of the structs in it.
+func noteFields(p *project.Project, body scan.Match, prefix string, depth int) {
 	fields := body.Within(`(?m)^(\t+)([A-Z]\w*)(?: +\*?([\w.\[\]]+))?(.*)`)
 	for _, field := range fields {
 		name, kind, tag := field.Group(2), cmp.Or(field.Group(3), field.Group(2)), field.Group(4)
-		if field.Group(1) != fields[0].Group(1) {
+		if field.Group(1) != fields[0].Group(1) || strings.Contains(tag, `ignored:"true"`) {
 			continue
 		}
 		if strings.Contains(tag, "split_words") {
@@ -37,19 +58,20 @@ func noteFields(p *project.Project, body scan.Match, prefix string, depth int) b
 		}
 		tagged := str.Capture(`envconfig:"(\w+)`, tag)
 		name = strings.ToUpper(strings.TrimPrefix(prefix+"_"+cmp.Or(tagged, name), "_"))
-		switch required := strings.Contains(tag, `required:"true"`); {
-		case str.Is(`^(?:\[\])?(?:string|u?int\d*|float\d+|bool|time\.Duration)$`, kind):
+		inner := structNamed(p, field.File, kind)
+		switch fallback := str.Capture(`default:"([^"]*)`, tag); {
+		case kind != "struct" && !inner.OK():
+			required := strings.Contains(tag, `required:"true"`) && fallback == ""
 			if tagged == "" || tagged != strings.ToUpper(tagged) { // a name in capitals was found with the other tags
-				env.NoteValue(p, name, field, str.Capture(`default:"([^"]*)`, tag), !required, required)
+				env.NoteValue(p, name, field, fallback, !required, required)
 			}
 		case depth == 0:
 		case kind == "struct":
 			noteFields(p, field.Block(), name, depth-1)
 		case field.Group(3) == "": // embedded
-			noteFields(p, structNamed(p, kind), prefix, depth-1)
+			noteFields(p, inner.Block(), prefix, depth-1)
 		default:
-			noteFields(p, structNamed(p, kind), name, depth-1)
+			noteFields(p, inner.Block(), name, depth-1)
 		}
 	}
-	return len(fields) > 0
 }

@@ -7,7 +7,7 @@
 //	commands, flags             the arguments that it is started with
 //	address, drivers, database  how it reaches its backing services
 //	migrate, conditions, models how its tables get made: by a command, whatever a setting says, or from GORM's models
-//	harm, drops                 what would lose data in making them
+//	harm, drops, rows           what would lose data in making them, or repeat it
 //	keys, edit                  signing keys and passwords; the means to change the image's copy of the source
 //	build, requirements, generate
 //	                            the image
@@ -114,6 +114,9 @@ func (m module) inspect(main scan.Match) *project.Project {
 	findCommands(p, migrator)
 	if !migrator.OK() {
 		migrator = migrateFromModels(p)
+	}
+	if tables.Engine(p) != "" {
+		addRowsOnce(p) // last, as it adds lines
 	}
 	p.MigratesOnRequest = tables.Engine(p) != "" && migratesOnRequest(p)
 	p.Note(main, "builds the program in %s", m.Rel(dir))

@@ -91,8 +91,9 @@ func keepTables(p *project.Project) {
 
 // noteKept records that the tables stay, and leaves out the samples that would clash with their rows.
 func noteKept(p *project.Project, drop scan.Match) {
-	p.KeptTables(drop)
-	leaveOutSamples(p, drop)
+	if p.KeptTables(drop); strings.HasSuffix(drop.File.Path, ".go") {
+		leaveOutSamples(p, drop)
+	}
 }
 
 // leaveOutSamples skips the statements with which the function that dropped tables fills them, as the rows would clash with those that were kept.

@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strconv"
@@ -14,15 +15,16 @@ import (
 )
 
 const (
-	publicKey = "A key that anyone can read would let anyone sign in."
-	keyName   = `\b(?i:(?:jwt|token|session|hmac|my|app)_?(?:secret|signing|sign)?_?(?:key|secret)|(?:secret|signing)_?key|` + ownKeyName + `)`
+	keyName = `\b(?i:(?:jwt|token|session|hmac|my|app)_?(?:secret|signing|sign)?_?(?:key|secret)|(?:secret|signing)_?key|` + ownKeyName + `)`
 	// ownKeyName is a name that no other service's credential would have.
 	ownKeyName = `(?:jwt|session|cookie|csrf|(?:access|refresh)_?token|refresh)_?secret_?(?:key)?|signing_?(?:key|secret)`
 	// keyOpening matches what comes before a key that signs tokens or cookies, where a program spells it out.
 	keyOpening = keyName + isGiven + `|` + keyName + `: +\[\]byte\(|\b(?i:` + ownKeyName + `): +` +
 		`|(?:SignedString|NewCookieStore|cookie\.NewStore)\(\[\]byte\(|return \[\]byte\(`
-	isGiven  = `(?: string| \[\]byte)? +:?= (?:\[\]byte\()?`
-	keyValue = `("[^"\\]+")`
+	isGiven = `(?: string| \[\]byte)? +:?= (?:\[\]byte\()?`
+	// variableName matches a quoted text that only says where the value is.
+	variableName = `^"[A-Z]+_[A-Z_]+"$`
+	keyValue     = `("[^"\\]+")`
 )
 
 // liftSigningKeys has the program take from variables the keys that anyone can read in its source.
@@ -32,7 +34,7 @@ func liftSigningKeys(p *project.Project) {
 	}
 	places := slices.Collect(p.Code.All(`[]byte("|ecret|ECRET|Key|KEY`, `(`+keyOpening+`)`+keyValue))
 	keys := slices.DeleteFunc(slices.Clone(places), func(m scan.Match) bool { return !isSigningKey(m) })
-	for _, key := range keysByUse(p) {
+	for _, key := range slices.Concat(keysByUse(p), returnedKeys(p)) {
 		keys = append(keys, key)
 		if !slices.ContainsFunc(places, func(m scan.Match) bool { return m.File == key.File && m.End == key.End }) {
 			places = append(places, key)
@@ -43,7 +45,7 @@ func liftSigningKeys(p *project.Project) {
 		if slices.Contains(lifted, key.Group(2)) || len(lifted) == scan.MaxFollowed {
 			continue
 		}
-		name := "SIGNING_KEY"
+		name := program.SigningKey
 		if lifted = append(lifted, key.Group(2)); len(lifted) > 1 {
 			name += "_" + strconv.Itoa(len(lifted))
 		}
@@ -55,14 +57,13 @@ func liftSigningKeys(p *project.Project) {
 func liftPasswords(p *project.Project) {
 	const name = `\b(?i:(?:default|initial|seed|demo|super)?_?(?:admin|seed|demo|initial|defaultUser)_?(?:user)?_?(?:password|passwd|pass|pwd))`
 	for _, m := range scan.AtMost(scan.MaxFollowed, p.Code.All(`ass|ASS|wd`, `(`+name+`(?: string)? += )`+keyValue)) {
-		if mustStayConstant(m) || str.Is(`^"[A-Z]+_[A-Z_]+"$`, m.Group(2)) || namesSetting(p, str.Capture(`^(\w+)`, m.Group(1))) {
+		if mustStayConstant(m) || str.Is(variableName, m.Group(2)) || namesSetting(p, str.Capture(`^(\w+)`, m.Group(1))) {
 			continue
 		}
 		p.Generated(tables.InitialPassword)
 		p.NeedsOurImage = program.KeepsKnownPassword
 		p.Assume("secret", "%s spells out an account's password. The Dockerfile has it read %s instead.", scan.Place(m), tables.InitialPassword)
-		addValueFromEnv(p, m.File)
-		p.Rewrite(m.File, tables.WhyLocked, keyFromVariable(m, tables.InitialPassword))
+		readFromVariable(p, m, tables.InitialPassword, tables.WhyLocked)
 	}
 }
 
@@ -93,6 +94,18 @@ func keysByUse(p *project.Project) (keys []scan.Match) {
 	return keys
 }
 
+// returnedKeys finds the keys that functions such as GetJWTSecret do nothing but return.
+func returnedKeys(p *project.Project) (keys []scan.Match) {
+	for declared := range p.Code.All("ecret()|Key()", `^func (?:\(.*\) )?(?i:get)?(?i:`+ownKeyName+`|jwt_?key|secret_?key)\(\).*\{$`) {
+		for _, key := range declared.Block().Within(`(return (?:\[\]byte\()?)` + keyValue) {
+			if !str.Is(variableName, key.Group(2)) {
+				keys = append(keys, key)
+			}
+		}
+	}
+	return keys
+}
+
 // canBeMeant reports whether a name, where it is used, can stand for the text that it is given elsewhere.
 func canBeMeant(given, use scan.Match) bool {
 	qualified := strings.Contains(use.Group(0), "."+use.Group(1))
@@ -108,7 +121,7 @@ func canBeMeant(given, use scan.Match) bool {
 // liftSigningKey changes every place that spells out one key, or none: what one signs another would refuse.
 func liftSigningKey(p *project.Project, key scan.Match, places []scan.Match, name string) {
 	same := slices.DeleteFunc(slices.Clone(places), func(m scan.Match) bool { return m.Group(2) != key.Group(2) })
-	if isSpelledElsewhere(p, same) || slices.ContainsFunc(same, func(m scan.Match) bool { return mustStayConstant(m) || hasTwin(m, places) }) {
+	if isSpelledElsewhere(p, same) || slices.ContainsFunc(same, mustStayConstant) {
 		p.Assume("settings", "%s spells out a key that signs tokens; replace it before you deploy, and keep it out of the repository.", scan.Place(key))
 		return
 	}
@@ -116,8 +129,7 @@ func liftSigningKey(p *project.Project, key scan.Match, places []scan.Match, nam
 	p.NeedsOurImage = program.KeepsKnownKey
 	p.Assume("settings", "%s spells out a key that signs tokens. The Dockerfile has it read %s instead; better, change it in the source.", scan.Place(key), name)
 	for _, m := range same {
-		addValueFromEnv(p, m.File)
-		p.Rewrite(m.File, publicKey, keyFromVariable(m, name))
+		readFromVariable(p, m, name, program.WhyNewKey)
 	}
 }
 
@@ -139,28 +151,22 @@ func isSigningKey(m scan.Match) bool {
 	if strings.Contains(opening, "byte") {
 		return !strings.HasPrefix(opening, "return")
 	}
-	return str.Is(`(?i)secret|sign`, opening) && !str.Is(`^"[A-Z]+_[A-Z_]+"$`, value)
+	return str.Is(`(?i)secret|sign`, opening) && !str.Is(variableName, value)
 }
 
-// hasTwin reports whether a key's file gives another value after the same words, which an edit could not tell from it.
-func hasTwin(key scan.Match, all []scan.Match) bool {
-	return slices.ContainsFunc(all, func(m scan.Match) bool {
-		return m.File == key.File && m.Group(1) == key.Group(1) && m.Group(2) != key.Group(2)
-	})
-}
-
-// keyFromVariable is a script for sed -zE that has a key read from the environment.
+// readFromVariable has the text that follows a match's first group read from the environment.
 // No call may stand in a constant, so one becomes a variable, between the two halves of its group.
-func keyFromVariable(key scan.Match, name string) string {
+func readFromVariable(p *project.Project, key scan.Match, name, why string) {
 	spelled := "(" + str.Re(`[^\w :=]`).ReplaceAllString(key.Group(1), ".") + `)"[^"]*"`
-	read := `\1valueFromEnv("` + name + `")`
+	from, to := `\b`+spelled, `\1valueFromEnv("`+name+`")`
 	switch {
 	case strings.HasSuffix(key.Before(), "const "):
-		return "s/const " + spelled + "/var " + read + "/g"
+		from, to = "const "+spelled, "var "+to
 	case constantsAround(key) != "":
-		return `s/\b` + spelled + "/); var " + read + "; const (/g"
+		to = "); var " + to + "; const ("
 	}
-	return `s/\b` + spelled + "/" + read + "/g"
+	addValueFromEnv(p, key.File)
+	p.Edit(key.File, why, fmt.Sprintf("-E '%ds/%s/%s/'", key.LineNumber(), from, to))
 }
 
 // constantsAround is the const ( ) that holds a match, or "".

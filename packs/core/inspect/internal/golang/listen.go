@@ -62,33 +62,41 @@ func findHealth(p *project.Project) {
 	}
 }
 
-// makeSureOfAddress tells a program's only server where to listen, if its source leaves that in doubt.
-// Settings that it shares with other programs may give the port of any.
+// makeSureOfAddress tells the chosen server where to listen, if its source leaves that in doubt. Each call that may run in
+// its place is told the same, so it does not matter which does. Settings that programs share may give the port of any.
 func makeSureOfAddress(p *project.Project, chosen listener, all []listener, shared bool) {
 	address, ports := chosen.address().Group(0), program.SettingsPorts(p)
 	if len(ports) > 0 && !p.PortIsFree && !str.Is(`:\d+"`, address) {
 		program.MovePort(p, ports[0].ServerPort(), ports[0].At)
 	}
-	hasRival := slices.ContainsFunc(all, func(l listener) bool {
-		return l.address().Group(0) != address && l.servesTLS() == chosen.servesTLS() && l.isSocket() == chosen.isSocket()
-	})
+	var same []listener
+	var differs, hasRival bool
+	for _, l := range all {
+		switch other := l.address().Group(0); {
+		case other == address || other != "" && l.standsInFor(chosen):
+			same, differs = append(same, l), differs || other != address
+		case l.servesTLS() == chosen.servesTLS() && l.isSocket() == chosen.isSocket():
+			hasRival = true
+		}
+	}
 	spelled := spellingOf(chosen.address())
 	isOwn := !shared || p.PortIsFree || strings.Contains(spelled, strconv.Itoa(p.Port))
-	if hasRival || address == "" || isOwn && knowsPort(p, spelled, ports) && knowsHost(p, spelled) {
+	isSure := isOwn && !differs && knowsPort(p, spelled, ports) && knowsHost(p, spelled)
+	if isSure || address == "" || hasRival && !differs {
 		program.OpenUpSettings(p)
 		return
 	}
-	if p.Port < 1024 || program.EvidenceLine(p, "listens on port") == chosen.opening.Line() {
+	if p.Port < 1024 || !differs && portLine(p) == chosen.opening.Line() {
 		program.MovePort(p, usualPort, chosen.opening)
 	}
 	p.Bake("LISTEN_ON", ":"+strconv.Itoa(p.Port))
 	p.Assume("bind", "It is not certain where %s listens. The Dockerfile has it read LISTEN_ON instead; better, read a variable in the source.", scan.Place(chosen.opening))
 	p.NeedsOurImage = "leaves in doubt where the app listens"
-	for _, l := range all {
-		if l.opening.OK() && l.address().Group(0) == address {
+	for _, l := range same {
+		if l.opening.OK() {
 			addValueFromEnv(p, l.opening.File)
 			p.Rewrite(l.opening.File, "The app listens where the cluster expects it.",
-				program.WrappingText(l.opening.Group(0), address, `valueFromEnv("LISTEN_ON", `, ")"))
+				program.WrappingText(l.opening.Group(0), l.address().Group(0), `valueFromEnv("LISTEN_ON", `, ")"))
 		}
 	}
 }
@@ -109,7 +117,7 @@ func spellingOf(address scan.Match) string {
 
 // knowsPort reports whether an address is sure to hold the port that was chosen.
 func knowsPort(p *project.Project, address string, settings []program.Setting) bool {
-	port, stated := strconv.Itoa(p.Port), program.EvidenceLine(p, "listens on port")
+	port, stated := strconv.Itoa(p.Port), portLine(p)
 	switch {
 	case p.Port < 1024:
 		return false
@@ -126,5 +134,13 @@ func knowsPort(p *project.Project, address string, settings []program.Setting) b
 func knowsHost(p *project.Project, address string) bool {
 	const everywhere = `(?m)(?:^|[( ])"(?:0\.0\.0\.0)?:(?:%|\d|" *\+)|JoinHostPort\("(?:0\.0\.0\.0)?"`
 	return str.Is(everywhere, address) && !str.Is(`\+ *":"`, address) ||
-		str.Is(`[" ](?:0\.0\.0\.0)?:\d`, program.EvidenceLine(p, "listens on port")) || program.WasOpenedUp(p)
+		str.Is(`[" ](?:0\.0\.0\.0)?:\d`, portLine(p)) || program.WasOpenedUp(p)
+}
+
+// portLine is the line that gave the port, or "".
+func portLine(p *project.Project) string {
+	if !p.PortAt.OK() {
+		return ""
+	}
+	return p.PortAt.Line()
 }

@@ -2,12 +2,14 @@ package golang
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"kickstart/packs/core/inspect/internal/program"
 	"kickstart/packs/core/inspect/internal/project"
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/str"
+	"kickstart/packs/core/inspect/internal/tables"
 )
 
 // A listener is a place where a program starts a server.
@@ -25,6 +27,29 @@ func (l listener) method() string    { return strings.TrimSuffix(l.call.Group(2)
 func (l listener) arguments() string { return l.call.Arguments().Group(0) }
 func (l listener) servesTLS() bool   { return strings.HasSuffix(l.call.Group(2), "TLS") }
 
+// argumentCount bears with a comma after the last.
+func (l listener) argumentCount() int {
+	return len(str.Re(program.OneArgument).FindAllString(strings.TrimRight(l.arguments(), ", \t\n"), -1))
+}
+
+// standsInFor reports whether two calls lie in different branches of one if or switch, so that only one of them runs.
+func (l listener) standsInFor(other listener) bool {
+	first, second := l.call, other.call
+	if first.Start > second.Start {
+		first, second = second, first
+	}
+	if first.File != second.File {
+		return false
+	}
+	between := first.Next(second.Start - first.Start).Group(0)
+	return slices.ContainsFunc(enclosing(second), func(branch scan.Match) bool {
+		indent := "\n" + branch.Before()
+		before, _, _ := strings.Cut(between, indent+branch.Group(0))
+		isLater := branch.Start > first.Start && str.HasPrefix(branch.Group(0), "} else", "case ", "default:")
+		return isLater && !str.HasAny(before, indent+"}\n", indent+"if ", indent+"switch ", "\n}\n")
+	})
+}
+
 // address is the expression that says where the server listens.
 func (l listener) address() scan.Match {
 	if !l.opening.OK() || l.isSocket() && !strings.Contains(l.call.Group(0), "tcp") {
@@ -41,11 +66,11 @@ func (l listener) isSocket() bool {
 // isNamedHTTP tells a socket for HTTP from one for gRPC beside it.
 func (l listener) isNamedHTTP() bool { return l.isSocket() && str.Is(`(?i)http`, l.call.Line()) }
 
-// isAside is true of a server for metrics or profiles, and of one that is not on TCP.
+// isAside is true of a server for metrics, profiles or redirection, and of one that is not on TCP.
 func (l listener) isAside() bool {
 	const operations = `(?i)pprof|metric|prometheus|debug|profiler`
 	function, _ := program.Function(l.call)
-	return str.Is(operations+`|6060|"unix"|"udp"`, l.call.Line()+function) || str.Is(operations, path.Base(l.call.File.Path))
+	return str.Is(operations+`|6060|"unix"|"udp"`, l.call.Line()+function) || str.Is(`(?i)redirect`, l.arguments()) || str.Is(operations, path.Base(l.call.File.Path))
 }
 
 // isAddressed reports whether a call of Run or Start, which may start anything, is told an address.
@@ -94,17 +119,21 @@ func listeners(p *project.Project) (all []listener) {
 		switch l := (listener{m, m}); {
 		case l.isAside() || strings.HasPrefix(m.Line(), "func "):
 		case l.takesAddressFromServer(p.Framework):
-			all = append(all, listener{m, serverAddressField(p, m.File)})
+			all = append(all, listener{m, serverAddressField(p, l)})
 		case l.startsServer(p.Framework):
 			all = append(all, l)
 		}
 	}
-	return preferring(all, func(l listener) bool { return !l.isOwn(p) })
+	all = preferring(all, func(l listener) bool { return !l.isOwn(p) })
+	return preferring(all, func(l listener) bool { return tables.IsUsed(p, l.call) })
 }
 
-// serverAddressField finds the Addr of an http.Server, in a file or else anywhere.
-func serverAddressField(p *project.Project, in *scan.File) scan.Match {
-	for made := range p.Code.Favouring(in.Path).All("http.Server{", `http\.Server\{`) {
+// serverAddressField finds the Addr of the http.Server that a call starts: by its name, or else the nearest.
+func serverAddressField(p *project.Project, l listener) scan.Match {
+	code := p.Code.Favouring(l.call.File.Path)
+	servers := scan.AtMost(scan.MaxFollowed, code.All("http.Server{", `(?:(\w+)(?: +:?=|:) +&?)?http\.Server\{`))
+	named := func(made scan.Match) bool { return made.File == l.call.File && made.Group(1) == l.receiver() }
+	for _, made := range slices.Concat(preferring(servers, named), servers) {
 		literal := made.Block()
 		if made.After() != "" {
 			literal = made.Next(len(made.After()))
@@ -113,5 +142,5 @@ func serverAddressField(p *project.Project, in *scan.File) scan.Match {
 			return field
 		}
 	}
-	return in.Find(`\bAddr = `)
+	return scan.Either(l.call.File.Find(`\bAddr = `), code.Holding("http.Server").Find(".Addr = ", `\bAddr = `))
 }

@@ -34,7 +34,7 @@ func requireTagged(p *project.Project) {
 	for field := range p.Code.All("required", `\x60.*\b(?:env|envconfig|mapstructure):"([A-Z][A-Z0-9_]+)`) {
 		v := p.Vars[env.TagPrefix(p, field)+field.Group(1)]
 		key := str.Capture(`(?:yaml|toml|json):"(\w+)`, field.Line())
-		isInFile := program.Sets(p, func(s program.Setting) bool { return s.Keys[len(s.Keys)-1] == key && s.Value != "" })
+		isInFile := program.Sets(p, func(s program.Setting) bool { return s.Key() == key && s.Value != "" })
 		if v == nil || str.Is(`efault|required[_:]"?(?:if|with|unless|false)`, field.Line()) || isInFile {
 			continue
 		}

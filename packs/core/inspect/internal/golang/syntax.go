@@ -1,6 +1,8 @@
 package golang
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"kickstart/packs/core/inspect/internal/project"
@@ -14,6 +16,12 @@ import (
 func functionAbove(m scan.Match) string {
 	above := m.File.Text[:m.Start]
 	return above[strings.LastIndex(above, "\nfunc ")+1:]
+}
+
+// isInFunction is false of a match in a declaration at the top of its file.
+func isInFunction(m scan.Match) bool {
+	above := functionAbove(m)
+	return strings.HasPrefix(above, "func ") && !strings.Contains(above, "\n}\n")
 }
 
 // enclosing lists the lines that open the blocks around a match, the innermost first.
@@ -42,14 +50,14 @@ func callsOf(p *project.Project, name string) (calls []scan.Match) {
 	return calls
 }
 
-// structNamed finds a struct type; the span is that of its fields.
-func structNamed(p *project.Project, name string) scan.Match {
-	for m := range p.Code.All(name+" struct", `(\w+) struct \{$`) {
-		if m.Group(1) == name {
-			return m.Block()
-		}
+// structNamed finds the declaration of a struct type by the name that a file knows it by.
+func structNamed(p *project.Project, in *scan.File, name string) scan.Match {
+	home, bare, qualified := strings.Cut(name, ".")
+	if !qualified {
+		home, bare = path.Base(path.Dir(in.Path)), name
 	}
-	return scan.Match{}
+	declared := slices.DeleteFunc(slices.Collect(p.Code.All(bare+" struct", `(\w+) struct \{$`)), func(m scan.Match) bool { return m.Group(1) != bare })
+	return scan.FirstOf(preferring(declared, func(m scan.Match) bool { return path.Base(path.Dir(m.File.Path)) == home }))
 }
 
 // constraintOf is the condition under which a file is built, or "".

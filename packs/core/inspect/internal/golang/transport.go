@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -11,14 +12,18 @@ import (
 )
 
 // tlsSwitch matches the name of a setting that has the app serve TLS.
-const tlsSwitch = `^(?:(?:APP|SERVER|HTTP|USE|ENABLE)_)*(?:SSL|TLS|HTTPS)(?:_ENABLED?)?$`
+const tlsSwitch = `^(?:(?:APP|SERVER|HTTP|WEB|LISTEN|USE|ENABLE)_)*(?:SSL|TLS|HTTPS)(?:_ENABLED?)?$`
 
-// leaveTLSToGateway has a program that would serve TLS itself serve plain HTTP: its
+// leaveTLSToGateway has a program that may serve TLS itself serve plain HTTP, whichever of its calls runs: its
 // private key is kept out of the image, and the gateway in front of it holds the real one.
 func leaveTLSToGateway(p *project.Project, all []listener) {
 	secure := slices.DeleteFunc(slices.Clone(all), func(l listener) bool { return !l.servesTLS() })
 	for _, l := range secure {
-		if len(secure) == len(all) || isSwitchedOn(p, l) {
+		isOn := len(secure) == len(all) || isSwitchedOn(p, l)
+		if isOn {
+			p.NeedsOurImage = "leaves the app serving TLS itself"
+		}
+		if isOn || p.Own == nil { // an option that seems off is no reason to pass over the repository's own Dockerfile
 			serveWithoutTLS(p, l)
 		}
 	}
@@ -44,15 +49,23 @@ func isSwitchedOn(p *project.Project, l listener) bool {
 
 // serveWithoutTLS hands a call's arguments to a function that passes on only those it needs.
 func serveWithoutTLS(p *project.Project, l listener) {
-	plain := `func(address string, _ ...interface{}) error { return \1.\2(address) }(`
-	if l.receiver() == "http" {
-		plain = `func(address, _, _ string, handler http.Handler) error { return \1.\2(address, handler) }(`
-	} else if l.method() == "ListenAndServe" {
+	var plain string
+	switch l.argumentCount() {
+	case 2:
 		plain = `func(_, _ string) error { return \1.\2() }(`
+	case 3:
+		plain = `func(address string, _ ...interface{}) error { return \1.\2(address) }(`
+	case 4:
+		if !strings.Contains(l.call.File.Text, `"net/http"`) {
+			return
+		}
+		plain = `func(address, _, _ string, handler http.Handler) error { return \1.\2(address, handler) }(`
+	default:
+		return
 	}
-	p.Rewrite(l.call.File, "The gateway serves TLS, so the app need not.", `s/([A-Za-z0-9_.]+)\.(`+l.method()+`)TLS\(/`+plain+`/g`)
-	p.Assume("tls", "%s serves TLS with a key of its own. The Dockerfile has it serve plain HTTP behind the gateway, which holds the certificate.", scan.Place(l.call))
-	p.NeedsOurImage = "leaves the app serving TLS itself"
+	script := fmt.Sprintf(`-E '%ds/([A-Za-z0-9_.]+)\.(%s)TLS\(/%s/'`, l.call.LineNumber(), l.method(), plain)
+	p.Edit(l.call.File, "The gateway serves TLS, so the app need not.", script)
+	p.Assume("tls", "%s can serve TLS with a key of its own. The Dockerfile has it serve plain HTTP behind the gateway, which holds the certificate.", scan.Place(l.call))
 }
 
 // isSetTo reports whether a settings file gives this value to a key whose name, as a variable's, matches.

@@ -128,7 +128,7 @@ func (a *address) openHost(p *project.Project, isSetWithPort bool) {
 
 // Serve makes the project an HTTP server on a known port.
 func Serve(p *project.Project, port int, at scan.Match) {
-	p.Protocol, p.Port = plan.HTTP, port
+	p.Protocol, p.Port, p.PortAt = plan.HTTP, port, at
 	p.Note(at, "listens on port %d", port)
 	p.Bake("PORT", strconv.Itoa(port))
 }
@@ -152,6 +152,6 @@ func OpenUp(p *project.Project, at scan.Match, replacement string) {
 	p.Note(at, "listens on the loopback address only")
 	p.Assume("bind", "%s listens on the loopback address, which a cluster cannot reach. The Dockerfile changes that line to 0.0.0.0; "+
 		"better, change it in the source.", scan.Place(at))
-	p.NeedsOurImage = "leaves the app listening on loopback"
+	p.OpenedUp, p.NeedsOurImage = true, "leaves the app listening on loopback"
 	p.Patch(at.File, "The app listens on loopback only, where the cluster cannot reach it.", "/"+line+"/s/"+loosely(at.Group(0))+"/"+replacement+"/")
 }

@@ -1,9 +1,11 @@
 package program
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"kickstart/packs/core/inspect/internal/project"
@@ -25,26 +27,33 @@ const (
 	fillScript   = "/fill-settings.sh"
 )
 
+const (
+	// SigningKey is the secret that stands for a key which the source spells out.
+	SigningKey = "SIGNING_KEY"
+	// WhyNewKey is the comment of each step that brings it in.
+	WhyNewKey = "A key that anyone can read would let anyone sign in."
+)
+
 // These are the faults of a Dockerfile that lacks our changes.
 const (
 	KeepsKnownKey      = "leaves the app with a key that anyone can read"
 	KeepsKnownPassword = "leaves the app with a password that is in the repository"
 )
 
-// FillSettings replaces the keys, accounts' passwords and databases' addresses in the settings files, once the
+// FillSettings replaces the keys, passwords and databases' addresses in the settings files, once the
 // program's commands are known. It returns the steps that follow GatherFiles, and those of the last stage.
 func FillSettings(p *project.Project) (gathering, placing []plan.Step) {
 	filled := false
-	for _, s := range unreplaced(p) {
-		switch {
+	for _, s := range unfitSettings(p) {
+		switch need := s.addressOf(); {
+		case need != "":
+			filled = replaceAddress(p, s.Setting, need) || filled
 		case s.Signs():
 			filled = replaceSecret(p, s, s.Variable(), "a key of the app's", KeepsKnownKey) || filled
 		case s.opensAccount():
 			filled = replaceSecret(p, s, tables.InitialPassword, "an account's password or its hash", KeepsKnownPassword) || filled
-		case s.isPlain() && !isEmbedded(p, s.At.File):
-			filled = true
-			wire.TakesAddress(p, s.addressOf(), plan.CustomaryURL(s.addressOf()), s.At)
-			replaceValue(p, s, plan.CustomaryURL(s.addressOf())+afterName)
+		default:
+			filled = replaceCredential(p, s) || filled
 		}
 	}
 	if !filled {
@@ -58,28 +67,30 @@ func FillSettings(p *project.Project) (gathering, placing []plan.Step) {
 	script := []string{
 		`cd /settings && find . -type f | while read -r file; do`,
 		`  mkdir -p "/tmp/settings/${file%/*}"`,
-		`  awk "match(\$0, /` + mark + `/) { split(substr(\$0, RSTART), name, /@/)`,
-		`    \$0 = substr(\$0, 1, RSTART - 1) ENVIRON[name[1]] substr(\$0, RSTART + RLENGTH) } 1" "$file" > "/tmp/settings/$file"`,
+		`  awk '{ while (match($0, /` + mark + `/)) {`,
+		`    split(substr($0, RSTART), name, /@/); value = ENVIRON[name[1]]; gsub(/["\\]/, "\\\\&", value)`,
+		`    printf "%s%s", substr($0, 1, RSTART - 1), value; $0 = substr($0, RSTART + RLENGTH) } print }' "$file" > "/tmp/settings/$file"`,
 		`done`,
 	}
 	return []plan.Step{recipe.Because("The container fills in these files as it starts.", recipe.Run(link)), {Write: script, To: fillScript}},
 		[]plan.Step{recipe.CopyBuilt("/tmp/settings", "/settings"), recipe.CopyBuilt(fillScript, fillScript)}
 }
 
-// unreplaced lists the secrets that no variable overrides, and the addresses for which the program
-// reads none. A variable that does override a secret is given a value.
-func unreplaced(p *project.Project) (settings []Setting) {
+// An unfit is a setting that must not keep its value, and the variable that overrides it, if any.
+type unfit struct {
+	Setting
+	overriddenBy string
+}
+
+// unfitSettings lists the secrets, and the addresses for which the program reads no variable.
+func unfitSettings(p *project.Project) (settings []unfit) {
 	for _, s := range AllSettings(p) {
 		if need := s.addressOf(); need != "" {
 			if v := p.Vars[plan.CustomaryURL(need)]; v != nil && v.Need == need && v.Customary {
-				settings = append(settings, s)
+				settings = append(settings, unfit{Setting: s})
 			}
-		} else if s.Signs() || s.opensAccount() {
-			if name := VariableFor(p, s); name == "" {
-				settings = append(settings, s)
-			} else if !p.Vars[name].Required {
-				p.Generated(name)
-			}
+		} else if s.Signs() || s.opensAccount() || s.opensOtherService() {
+			settings = append(settings, unfit{s, VariableFor(p, s)})
 		}
 	}
 	return settings
@@ -89,7 +100,7 @@ func unreplaced(p *project.Project) (settings []Setting) {
 func VariableFor(p *project.Project, s Setting) string {
 	for _, name := range str.SortedKeys(p.Vars) {
 		v := p.Vars[name]
-		isTagged := v.At.OK() && strings.Contains(v.At.Line(), `:"`+s.Keys[len(s.Keys)-1]+`"`) && strings.HasSuffix(name, s.Variable())
+		isTagged := v.At.OK() && strings.Contains(v.At.Line(), `:"`+s.Key()+`"`) && strings.HasSuffix(name, s.Variable())
 		if isTagged || (v.IsRead() || v.Settled) && strings.TrimPrefix(name, "APP_") == strings.TrimPrefix(s.Variable(), "APP_") {
 			return name
 		}
@@ -97,29 +108,73 @@ func VariableFor(p *project.Project, s Setting) string {
 	return Overriding(p, s)
 }
 
-// replaceSecret has a generated secret take the place of a setting, and reports whether the container has to fill it in.
-func replaceSecret(p *project.Project, s Setting, name, what, fault string) bool {
+// Each of the next three reports whether the container has to fill its setting in.
+
+func replaceAddress(p *project.Project, s Setting, need plan.Need) bool {
+	if s.isIndirect || isEmbedded(p, s.At.File) {
+		return false
+	}
+	wire.TakesAddress(p, need, plan.CustomaryURL(need), s.At)
+	replaceValue(p, s, plan.CustomaryURL(need)+afterName)
+	return true
+}
+
+// replaceSecret has a generated secret take the place of a setting.
+func replaceSecret(p *project.Project, s unfit, name, what, fault string) bool {
+	if s.overriddenBy != "" {
+		if !p.Vars[s.overriddenBy].Required {
+			p.Generated(s.overriddenBy)
+		}
+		return false
+	}
 	embedded := isEmbedded(p, s.At.File)
-	if !s.isPlain() || embedded && strings.Contains(name, "CRYPT") { // a new key from each build would cost data
-		p.Assume("secret", "%s holds %s; replace it before you deploy, and keep it out of the repository.", scan.Place(s.At), what)
+	if s.isIndirect || embedded && strings.Contains(name, "CRYPT") { // a new key from each build would cost data
+		assumeKept(p, s, what)
 		return false
 	}
 	p.NeedsOurImage = fault
 	if embedded {
-		replaceValue(p, s, randomDigits)
+		replaceValue(p, s.Setting, randomDigits)
 		p.Assume("secret", "%s holds %s, which is compiled in. Each build makes one that nobody knows; better, read it from a variable.", scan.Place(s.At), what)
 		return false
 	}
-	replaceValue(p, s, name+afterName)
+	replaceValue(p, s.Setting, name+afterName)
 	p.Generated(name)
 	p.Assume("secret", "%s holds %s. The container puts %s in its place, which Key Vault holds; better, read a variable in the source.", scan.Place(s.At), what, name)
 	return true
 }
 
+// replaceCredential asks for the value that takes the place of a credential for another service.
+func replaceCredential(p *project.Project, s unfit) bool {
+	const what = "a credential for another service"
+	if s.isIndirect || s.overriddenBy == "" && isEmbedded(p, s.At.File) {
+		assumeKept(p, s, what)
+		return false
+	}
+	name := cmp.Or(s.overriddenBy, s.Variable())
+	v := p.NoteVariable(name, s.At)
+	v.EnvVar, v.Settled = plan.EnvVar{Name: name, Secret: true, Required: true}, true
+	p.NeedsOurImage = KeepsKnownPassword
+	p.Assume("secret", "%s holds %s, which the image leaves out; revoke it, and give %s a value before deploying.", scan.Place(s.At), what, name)
+	if s.overriddenBy != "" {
+		replaceValue(p, s.Setting, "")
+		return false
+	}
+	replaceValue(p, s.Setting, name+afterName)
+	return true
+}
+
+func assumeKept(p *project.Project, s unfit, what string) {
+	p.Assume("secret", "%s holds %s; replace it before you deploy, and keep it out of the repository.", scan.Place(s.At), what)
+}
+
 // replaceValue has the build put a text in place of a setting's value.
 func replaceValue(p *project.Project, s Setting, with string) {
-	const value = `([:=]\s*)("[^"]*"|\x27[^\x27]*\x27|[^ "\x27][^\r]*)`
-	p.Edit(s.At.File, "This value is not for production.", fmt.Sprintf(`-E '%ds/%s/\1"%s"/'`, s.At.LineNumber(), value, with))
+	value, which := onlyValue, ""
+	if s.nth > 0 {
+		value, which = inlineValue, strconv.Itoa(s.nth)
+	}
+	p.Edit(s.At.File, "This value is not for production.", fmt.Sprintf(`-E '%ds/%s/\1"%s"/%s'`, s.At.LineNumber(), value, with, which))
 }
 
 // isEmbedded reports whether the compiler may take a settings file into the program.

@@ -10,17 +10,7 @@ import (
 	"kickstart/packs/core/inspect/internal/project"
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/str"
-	"kickstart/packs/plan"
 )
-
-// EvidenceLine is the text of the line that supports a claim, or "".
-func EvidenceLine(p *project.Project, claim string) string {
-	i := slices.IndexFunc(p.Evidence, func(e plan.Evidence) bool { return strings.HasPrefix(e.Claim, claim) })
-	if i < 0 {
-		return ""
-	}
-	return strings.SplitN(p.Repo.Read(p.Evidence[i].File).Text, "\n", p.Evidence[i].Line+1)[p.Evidence[i].Line-1]
-}
 
 // MovePort corrects the port, and the variables that were given the earlier one.
 func MovePort(p *project.Project, port int, at scan.Match) {
@@ -91,6 +81,6 @@ func FillOwnAddress(p *project.Project) {
 
 // WasOpenedUp reports whether an edit or a variable has already given the server every interface.
 func WasOpenedUp(p *project.Project) bool {
-	return EvidenceLine(p, "listens on the loopback") != "" ||
+	return p.OpenedUp ||
 		slices.ContainsFunc(p.Baked, func(name string) bool { return strings.HasPrefix(p.Vars[name].Value, "0.0.0.0") })
 }

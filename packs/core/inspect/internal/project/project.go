@@ -50,6 +50,9 @@ type Project struct {
 	// Pages is set for a site that Node builds, and Sites lists those that a server's image holds.
 	Pages *SitePages
 	Sites []*Project
+	// PortAt is what gave the port. OpenedUp is set once an edit has changed a loopback address.
+	PortAt   scan.Match
+	OpenedUp bool
 	// PortIsFree is set when the app listens wherever a variable tells it to.
 	PortIsFree bool
 	// NeedsOurImage says what the app would lack in an image from its own Dockerfile.

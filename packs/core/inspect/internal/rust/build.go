@@ -18,11 +18,17 @@ import (
 	"kickstart/packs/plan"
 )
 
-// build writes the stages that compile one of a crate's programs.
-func build(p *project.Project, binary, version string) {
+// A target is one of a crate's programs.
+type target struct {
+	binary, version string
+	features        []string
+}
+
+// build writes the stages that compile a program.
+func build(p *project.Project, t target) {
 	stage := buildStage(p)
-	compile := withSQLx(p, &stage, cargoBuild(p, binary, version))
-	install := recipe.Quote("install", "-D", "target/release/"+binary, "/out/"+path.Base(program.Binary(p, "server")))
+	compile := withSQLx(p, &stage, cargoBuild(p, t))
+	install := recipe.Quote("install", "-D", "target/release/"+t.binary, "/out/"+path.Base(program.Binary(p, "server")))
 	migration := seaMigrationSteps(p)
 	gathering, placing := program.FillSettings(p)
 	stage.Steps = slices.Concat(stack.CopySource(p), program.GatherFiles(p), gathering, OutgrownCrates(p),
@@ -92,10 +98,13 @@ func attribute(p *project.Project, names ...string) scan.Match {
 const withinRust = "CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS=fallback "
 
 // cargoBuild is the command that builds a program, held to its lock file if that is up to date.
-func cargoBuild(p *project.Project, binary, version string) string {
-	command, target := "cargo build --release", " "+recipe.Quote("--bin", binary)
+func cargoBuild(p *project.Project, t target) string {
+	command, chosen := "cargo build --release", []string{"--bin", t.binary}
 	if p.Image.Context != p.Path {
-		target = " " + recipe.Quote("-p", p.Title) + target
+		chosen = slices.Insert(chosen, 0, "-p", p.Title)
+	}
+	if len(t.features) > 0 {
+		chosen = append(chosen, "--features", strings.Join(t.features, ","))
 	}
 	lock := p.Context().File("Cargo.lock")
 	switch {
@@ -106,12 +115,12 @@ func cargoBuild(p *project.Project, binary, version string) string {
 	case !p.Context().Has("Cargo.lock"):
 		command = withinRust + command
 		p.Assume("install", "There is no Cargo.lock, so each build may get other versions; commit one.")
-	case strings.Contains(lock.Text, "[[package]]") && !strings.Contains(lock.Text, `name = "`+p.Title+"\"\nversion = \""+version):
+	case strings.Contains(lock.Text, "[[package]]") && !strings.Contains(lock.Text, `name = "`+p.Title+"\"\nversion = \""+t.version):
 		p.Assume("install", "Cargo.lock is behind Cargo.toml, so the build brings it up to date; run cargo check and commit it.")
 	default:
 		command += " --locked"
 	}
-	if command += target; !hasAged(p, lock) {
+	if command += " " + recipe.Quote(chosen...); !hasAged(p, lock) {
 		return command
 	}
 	p.Assume("install", "Cargo.lock is years old. If today's Rust cannot compile its releases, the build takes the newest compatible ones; run cargo update and commit it.")

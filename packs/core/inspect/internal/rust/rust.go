@@ -1,10 +1,12 @@
 // Package rust inspects Rust crates. Each is read with the crates that it names by path.
 //
 //	crate     its program and dependencies
+//	features  which of its code is compiled
 //	settings  the variables that it reads
 //	listen    where it listens
 //	commands  the arguments that it is started with
 //	address   how it reaches its backing services
+//	keys      the keys and passwords that it spells out
 //	build     the image
 //	database  SQLx's checks while compiling, and SeaORM's migrations
 package rust
@@ -44,6 +46,8 @@ func Inspect(f scan.Folder) ([]*project.Project, error) {
 		return nil, err
 	}
 	readProgram(p, main, crate, workspace)
+	features := askedFeatures(p, crate, binary)
+	leaveOutUncompiled(p, featuresOff(p, crate, features))
 	chooseVersion(p, scan.Dig[string](crate, "package", "rust-version"))
 	p.FindFramework("axum actix-web rocket warp poem salvo tide tonic hyper")
 	stack.Survey(p)
@@ -57,10 +61,12 @@ func Inspect(f scan.Folder) ([]*project.Project, error) {
 	program.CoverOtherWrites(p)
 	program.ProvideHome(p)
 	program.FindSessions(p)
+	strengthenSigningKeys(p)
+	liftWrappedPasswords(p)
 	freeAddresses(p)
 	keepTables(p)
 	findCommands(p, f.File(main).Top())
-	build(p, binary, scan.Dig[string](crate, "package", "version"))
+	build(p, target{binary, scan.Dig[string](crate, "package", "version"), features})
 	return []*project.Project{p}, nil
 }
 

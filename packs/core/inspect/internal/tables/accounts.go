@@ -56,13 +56,13 @@ func LockAccounts(p *project.Project) []plan.Step {
 	var files scan.Code
 	var inCode []plan.Step
 	for _, name := range p.Tree() {
-		if strings.HasSuffix(name, ".sql") && len(files) < scan.MaxSourceFiles && isAppliedByApp(p, name) && reachesBuild(p, name) {
+		if strings.HasSuffix(name, ".sql") && len(files) < scan.MaxSourceFiles && isAppliedByApp(p, name) && ReachesBuild(p, name) {
 			files = append(files, p.Repo.Read(name))
 		}
 	}
 	runsAll := p.IsCompiled() || RunsSeeds(p)
 	for _, f := range p.Code {
-		if !str.HasAny(f.Text, "assword", "ASSWORD", "crypt", "asswd") || !runsAll && str.Is(runByHand, p.Rel(f.Path)) || !reachesBuild(p, f.Path) {
+		if !str.HasAny(f.Text, "assword", "ASSWORD", "crypt", "asswd") || !runsAll && str.Is(runByHand, p.Rel(f.Path)) || !ReachesBuild(p, f.Path) {
 			continue
 		}
 		if makesAccounts(p, f) {
@@ -91,15 +91,21 @@ func RunsSeeds(p *project.Project) bool {
 	return str.Is(`php|ruby`, p.Language) && migrations.Find("db:seed|Seeder|load_seed|seeds.rb", `\w`).OK()
 }
 
-// isAppliedByApp reports whether a SQL file is a migration, or lies where the JVM's frameworks look.
+// isAppliedByApp reports whether a SQL file is a migration, is named by a Go or Rust program, or lies where the JVM's frameworks look.
 func isAppliedByApp(p *project.Project, name string) bool {
-	name = p.Rel(name)
-	return !scan.IsAside(path.Dir(name)) && !str.Is(`(?i)[/._-](?:down|undo)[/._-]`, name) && str.Is(`(?i)migrat|main/resources/`, name) &&
-		(p.Language != "go" && p.Language != "rust" || MakesTables(p))
+	if name = p.Rel(name); scan.IsAside(path.Dir(name)) || str.Is(`(?i)[/._-](?:down|undo)[/._-]`, name) {
+		return false
+	}
+	isPlaced := str.Is(`(?i)migrat|main/resources/`, name)
+	if p.Language != "go" && p.Language != "rust" {
+		return isPlaced
+	}
+	isNamed := strings.HasSuffix(name, ".sql") && len(p.Code.Holding(path.Base(name))) > 0
+	return (isPlaced || isNamed) && MakesTables(p)
 }
 
-// reachesBuild is false of a build's output, and of what .dockerignore names. An edit would stop at the missing file.
-func reachesBuild(p *project.Project, name string) bool {
+// ReachesBuild is false of a build's output, and of what .dockerignore names. An edit would stop at the missing file.
+func ReachesBuild(p *project.Project, name string) bool {
 	name = p.Context().Rel(name)
 	top, _, _ := strings.Cut(name, "/")
 	ignore := p.Context().File(".dockerignore").Text
@@ -186,9 +192,9 @@ func isOnlyDescribed(field scan.Match) bool {
 	return str.Is(kind, field.Group(0)) || str.Is(example, field.File.Text[max(field.Start-scan.LongestLine, 0):field.Start])
 }
 
-// makesNoAccount is true of a match among the tests with which a Rust file ends, and of a hash that only evens out a login's timing.
+// makesNoAccount is true of a hash that only evens out a login's timing.
 func makesNoAccount(m scan.Match) bool {
-	return strings.HasSuffix(m.File.Path, ".rs") && strings.Contains(m.File.Text[:m.Start], "#[cfg(test)]\nmod ") || str.Is(`(?i)timing|dummy_?hash`, m.Line())
+	return str.Is(`(?i)timing|dummy_?hash`, m.Line())
 }
 
 // LooksUp reports whether a function of Go or Rust takes the name under which a value is kept, and not the value.

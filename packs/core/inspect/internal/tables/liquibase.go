@@ -17,7 +17,7 @@ func changelogs(p *project.Project) (files scan.Code) {
 		return nil
 	}
 	for _, name := range p.Tree() {
-		fits := str.HasSuffix(name, ".xml", ".yml", ".yaml", ".json", ".csv") && isAppliedByApp(p, name) && reachesBuild(p, name)
+		fits := str.HasSuffix(name, ".xml", ".yml", ".yaml", ".json", ".csv") && isAppliedByApp(p, name) && ReachesBuild(p, name)
 		if fits && len(files) < scan.MaxSourceFiles {
 			files = append(files, p.Repo.Read(name))
 		}

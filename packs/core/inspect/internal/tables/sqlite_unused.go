@@ -32,7 +32,7 @@ func LeaveOutUnusedSQLite(p *project.Project) {
 		if file == "" || str.Is(shipped, p.Rel(name)) || isAnothers(p, name) {
 			continue
 		}
-		if tried++; !mayOpen(p, path.Base(file)) && reachesBuild(p, name) {
+		if tried++; !mayOpen(p, path.Base(file)) && ReachesBuild(p, name) {
 			unused = append(unused, p.Context().Rel(name))
 		}
 	}

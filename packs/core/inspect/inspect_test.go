@@ -190,6 +190,7 @@ func TestWhatCannotBeRunIsAnErrorThatNamesTheFile(t *testing.T) {
 		"api/package.json:3: invalid character":   {"api/package.json": "{\n\"a\": 1,\n}"},
 		"pyproject.toml:2:":                       {"pyproject.toml": "[project]\nname = \n"},
 		"pom.xml:2:":                              {"pom.xml": "<project>\n</x>"},
+		"App.csproj:1: .NET Core 1":               {"App.csproj": `<Project Sdk="Microsoft.NET.Sdk.Web"><TargetFramework>netcoreapp1.1</TargetFramework></Project>`},
 		"App.csproj:1: .NET Framework":            {"App.csproj": `<Project Sdk="Microsoft.NET.Sdk.Web"><TargetFramework>net48</TargetFramework></Project>`},
 		"Staticfile:1: the folder ../up is not":   {"Staticfile": "root: ../up"},
 		"Staticfile.auth: the site asks":          {"Staticfile.auth": "", "index.html": ""},

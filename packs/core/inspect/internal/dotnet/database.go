@@ -18,6 +18,16 @@ import (
 // sqliteConnection matches a connection string that names a SQLite file.
 const sqliteConnection = `(?i:(?:Data ?Source|Filename) *=[^;"]*\.(?:db|sqlite3?)\b)`
 
+// findBundledProviders lists those that the code calls and that ASP.NET Core 2's own package brings.
+func (a *app) findBundledProviders() {
+	for _, provider := range []string{"SqlServer", "Sqlite"} {
+		name := "microsoft.entityframeworkcore." + strings.ToLower(provider)
+		if call := a.Code.Mentions(".Use" + provider + "("); call.OK() && !a.Uses(name) && a.Uses("microsoft.aspnetcore.all", "microsoft.aspnetcore.app") {
+			a.Deps[name] = call
+		}
+	}
+}
+
 // chooseProvider believes the Entity Framework providers that the code calls
 // over the packages that it lists, which are often left over from another.
 func (a *app) chooseProvider() {

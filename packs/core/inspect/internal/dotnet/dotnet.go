@@ -43,6 +43,8 @@ type app struct {
 	manifest *scan.File
 	// inputs lists the files that restoring its packages reads.
 	inputs []string
+	// others lists the projects that it refers to in other languages, such as Visual Studio's for JavaScript.
+	others []string
 	// settings is its appsettings.json, or the example of one.
 	settings *scan.File
 }
@@ -67,6 +69,9 @@ func Inspect(f scan.Folder) ([]*project.Project, error) {
 	}
 	if legacy := manifest.Find(`<TargetFramework(?:Version)?>(?:v|net)4`); legacy.OK() {
 		return nil, scan.ErrorAt(legacy, ".NET Framework runs only on Windows; move the project to .NET 8 or later")
+	}
+	if first := manifest.Find(`<TargetFramework>netcoreapp1\.`); first.OK() {
+		return nil, scan.ErrorAt(first, ".NET Core 1 has no images any more; move the project to .NET 8 or later")
 	}
 	a := &app{Project: project.New(f, "dotnet", manifest.Top()), manifest: manifest}
 	a.Title, a.Deliberate = strings.TrimSuffix(names[0], path.Ext(names[0])), worker
@@ -94,16 +99,20 @@ func (a *app) readSharedFiles() {
 			a.inputs = append(a.inputs, above.Join(name))
 		}
 	}
-	for _, name := range a.inputs {
+	for _, name := range slices.Concat(a.inputs, a.others) {
 		for !a.Context().Contains(name) {
 			a.Image.Context = path.Dir(a.Image.Context)
 		}
 	}
 	a.SetVersion(target.Group(1), target, "8.0")
+	if a.Version == "2.0" {
+		a.Assume("version", "%s is for .NET Core 2.0, which has no images, so it is built and run on 2.1; move it to .NET 8 or later.", scan.Place(target))
+	}
 }
 
 func (a *app) asServer(web bool) {
 	a.findSettings()
+	a.findBundledProviders()
 	a.chooseProvider()
 	a.dropUnusedClients()
 	stack.Survey(a.Project)
@@ -155,8 +164,12 @@ func (a *app) readReferences(first string) ([]string, error) {
 			a.Deps[strings.ToLower(reference.Include)] = manifest.Locate(`"` + reference.Include + `"`)
 		}
 		for _, reference := range parsed.Projects {
-			if next := strings.ReplaceAll(reference.Include, `\`, "/"); home.Has(next) && !slices.Contains(queue, home.Join(next)) {
+			switch next := strings.ReplaceAll(reference.Include, `\`, "/"); {
+			case !home.Has(next) || slices.Contains(queue, home.Join(next)):
+			case str.HasSuffix(next, ".csproj", ".fsproj"):
 				queue = append(queue, home.Join(next))
+			default:
+				a.others = append(a.others, home.Join(next))
 			}
 		}
 	}

@@ -26,10 +26,11 @@ func (a *app) publish() plan.Stage {
 	}
 	csproj := recipe.Quote(a.Context().Rel(a.manifest.Path)) + a.properties(scripts)
 	restore = append(restore, recipe.Run("dotnet restore "+csproj))
-	if scripts.Mentions("<Import ").OK() {
+	if scripts.Mentions("<Import ").OK() || len(a.others) > 0 {
 		restore = nil // it needs files that are not known here
 	}
-	if scripts.Mentions("<Exec").OK() && scripts.Find("npm |npx |node |yarn ", `(?:Command="|<\w+>)(?:npm|npx|node|yarn) `).OK() {
+	runsNode := scripts.Mentions("<Exec").OK() && scripts.Find("npm |npx |node |yarn ", `(?:Command="|<\w+>)(?:npm|npx|node|yarn) `).OK()
+	if runsNode || scripts.Mentions(`.esproj"`).OK() {
 		restore = append(restore, a.addNode()...)
 	}
 	if strings.Contains(a.manifest.Text, "<TargetFrameworks>") {
@@ -59,6 +60,9 @@ func (a *app) properties(scripts scan.Code) (flags string) {
 	if a.Code.Mentions("IncludeXmlComments(").OK() && !scripts.Mentions("<GenerateDocumentationFile>").OK() {
 		flags += " -p:GenerateDocumentationFile=true" // Swagger stops without the file, which is often made only for debugging
 	}
+	if a.Version == "2.0" {
+		flags += " -p:PublishWithAspNetCoreTargetManifest=false" // only the withdrawn images held ASP.NET Core 2.0
+	}
 	return flags
 }
 
@@ -68,7 +72,8 @@ func (a *app) addNode() []plan.Step {
 	node := cmp.Or(map[string]string{"2": "14", "3": "14", "5": "14", "6": "18", "7": "18"}[semver.Line(a.Version, 1)], "22")
 	a.AddStages(plan.Stage{Name: "node", From: "node:" + node})
 	for _, dir := range str.SortedKeys(a.Repo.Roots) {
-		if dir != a.Path && a.Contains(dir) && a.Repo.At(dir).Has("package.json") {
+		referred := slices.ContainsFunc(a.others, func(name string) bool { return path.Dir(name) == dir })
+		if dir != a.Path && (a.Contains(dir) || referred) && a.Repo.At(dir).Has("package.json") {
 			a.Absorbed = append(a.Absorbed, dir)
 		}
 	}
@@ -80,7 +85,10 @@ func (a *app) addNode() []plan.Step {
 }
 
 func image(kind, version string) string {
-	if version == "2.2" || version == "3.0" { // these stayed under the old name
+	switch version {
+	case "2.0": // whose apps run on the next minor release unasked
+		version = "2.1"
+	case "2.2", "3.0": // these stayed under the old name
 		kind = "core/" + kind
 	}
 	return "mcr.microsoft.com/dotnet/" + kind + ":" + version

@@ -153,7 +153,7 @@ func (s syntax) check(command string) error {
 	calls := [][]string{{s.sh, "-n", "-c", command}}
 	words, _ := shellquote.Split(command)
 	for i, word := range words {
-		if word == "sed" {
+		if word == "sed" && !slices.Contains(words, "-f") { // a script in a file holds nothing of the repository's
 			script := i + 1 + slices.IndexFunc(words[i+1:], func(next string) bool { return !strings.HasPrefix(next, "-") })
 			options := slices.DeleteFunc(slices.Clone(words[i+1:script]), func(option string) bool { return option == "-i" })
 			calls = append(calls, slices.Concat([]string{s.sed, "--sandbox"}, options, words[script:script+1]))

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"kickstart/harness/testtool"
+	"kickstart/packs/plan/plantest"
 )
 
 // patchedCopy returns the image's copy of one of a repository's files.
@@ -17,16 +18,16 @@ func patchedCopy(t *testing.T, repository files, name string) string {
 	if runtime.GOOS != "linux" {
 		t.Skip("the images have GNU sed")
 	}
-	dir := t.TempDir()
-	if err := os.MkdirAll(filepath.Join(dir, filepath.Dir(name)), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(filepath.Join(dir, name), []byte(repository[name]), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	dir := plantest.Folder(t, repository)
 	for _, step := range mustInspect(t, repository).Services[0].Image.Stages[0].Steps {
-		if strings.HasPrefix(step.Run, "sed ") && strings.HasSuffix(step.Run, name) {
-			patch := exec.CommandContext(t.Context(), testtool.Find(t, "sh"), "-c", step.Run)
+		if script, found := strings.CutPrefix(step.To, "/tmp/"); found {
+			if err := os.WriteFile(filepath.Join(dir, script), []byte(strings.Join(step.Write, "\n")), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if tool, _, _ := strings.Cut(step.Run, " "); (tool == "sed" || tool == "perl") && strings.Contains(step.Run, name) {
+			testtool.Find(t, tool)
+			patch := exec.CommandContext(t.Context(), "sh", "-c", strings.Replace(step.Run, " /tmp/", " ./", 1))
 			patch.Dir = dir
 			if said, err := patch.CombinedOutput(); err != nil {
 				t.Fatalf("%s: %v\n%s", step.Run, err, said)
@@ -64,5 +65,33 @@ func TestPatchesLeaveSettingsAndScriptsWellFormed(t *testing.T) {
 		if got := patchedCopy(t, repository, test.file); !strings.Contains(got, test.want) {
 			t.Errorf("%s lacks %s:\n%s", test.file, test.want, got)
 		}
+	}
+}
+
+func TestKeylessRowsAreAddedOnceOnEveryDatabase(t *testing.T) {
+	const name, row = "src/main/resources/data.sql", "INSERT INTO products(name) VALUES ('Kettle')"
+	for _, c := range []struct{ driver, url, want string }{
+		{"h2", "h2:file:./shop", "SET SCHEMA seeded_by_data; CREATE SCHEMA seeded_by_data;\n" + row + ";\n\n; SET SCHEMA PUBLIC;"},
+		{"sqlite-jdbc", "sqlite:shop.db", "BEGIN;\n" + row + ";\n\n; INSERT OR ROLLBACK INTO seeded_by_data VALUES (1); COMMIT;"},
+		{"mssql-jdbc", "sqlserver://localhost", "SET NOEXEC ON END CATCH;\n" + row + ";\n\n; SET NOEXEC OFF;"},
+	} {
+		_, repository := load(t, "spring-keyless-rows")
+		repository["pom.xml"] = strings.Replace(repository["pom.xml"], "postgresql", c.driver, 1)
+		repository["src/main/resources/application.properties"] = "spring.sql.init.mode=always\nspring.datasource.url=jdbc:" + c.url
+		repository[name] = "\ufeff" + row + "\r\n"
+		if got := patchedCopy(t, repository, name); !strings.Contains(got, c.want) || strings.Contains(got, "\ufeff") {
+			t.Errorf("with %s: %q", c.driver, got)
+		}
+	}
+}
+
+func TestClosedRepositoriesGiveWayToMavenCentral(t *testing.T) {
+	const own = `maven { url "https://example.com/libs-release" }`
+	repository := files{
+		"src/main/java/Shop.java": "class Shop { public static void main(String[] args) { Javalin.create().start(80); } }",
+		"build.gradle":            "jcenter(); maven {\r\n url 'https://spring.example/plugins-release' }; maven(\"https://bintray.example/a\"); " + own,
+	}
+	if got, want := patchedCopy(t, repository, "build.gradle"), strings.Repeat("mavenCentral(); ", 3)+own; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }

@@ -52,6 +52,9 @@ func (a *app) site() []string {
 		lines = append(lines, "    FallbackResource /index.php")
 	}
 	lines = append(lines, "  </Directory>", `  SetEnvIf X-Forwarded-Proto "^https$" HTTPS=on`, `  SetEnvIf Authorization "(.+)" HTTP_AUTHORIZATION=$1`)
+	if a.codeIgniter().OK() { // which otherwise shows its errors to visitors
+		lines = append(lines, "  SetEnv CI_ENV production")
+	}
 	if a.public == "." {
 		lines = append(lines, `  RedirectMatch 404 "^/(\.|vendor/|composer\.|Dockerfile|infra/|charts/)|\.(sql|ya?ml)$"`)
 	}

@@ -4,6 +4,7 @@
 //	laravel, eloquent         Laravel and Lumen, and their database
 //	symfony                   Symfony and Doctrine
 //	plain                     any other app, and the way to its database
+//	settings                  its settings files, and examples of them
 //	version, image            the release of PHP, its extensions and the image
 package php
 
@@ -34,6 +35,11 @@ type app struct {
 	public string
 	// ini holds further lines for php.ini.
 	ini []string
+	// examples are the settings files that the build copies.
+	examples scan.Code
+	// prelude is PHP that runs before each page, and constants are the variables that it must define as such.
+	prelude   []string
+	constants map[string]bool
 	// packages are Debian's, beyond those that extensions need.
 	packages []string
 	// prepare follows the copying of the source.
@@ -85,7 +91,7 @@ func phpProject(f scan.Folder, manifest *scan.File, composer map[string]any) []*
 		return nil
 	}
 	front := f.File(index).Top()
-	a := &app{Project: project.New(f, "php", front), manifest: manifest, composer: composer, public: path.Dir(index)}
+	a := &app{Project: project.New(f, "php", front), manifest: manifest, composer: composer, public: path.Dir(index), constants: map[string]bool{}}
 	_ = json.Unmarshal([]byte(f.File("composer.lock").Text), &a.lock) // Composer reports a broken lock file better
 	a.Title = scan.Dig[string](composer, "name")
 	for name := range scan.Dig[map[string]any](composer, "require") {
@@ -94,9 +100,13 @@ func phpProject(f scan.Folder, manifest *scan.File, composer map[string]any) []*
 	a.ReadSource(f, ".php")
 	a.ReadSource(f.Sub("config"), ".yaml")
 	a.Code = a.Code.Where(func(file *scan.File) bool {
-		return !str.HasPrefix(file.Text, "when@dev", "when@test") && !str.HasAny(file.Path, "/dev/", "_dev.yaml", "_test.yaml")
+		forDevelopers := str.HasPrefix(file.Text, "when@dev", "when@test") || str.HasAny(file.Path, "/dev/", "_dev.yaml", "_test.yaml")
+		return !forDevelopers && !a.isFramework(file)
 	})
 	a.FindFramework("laravel=laravel/framework laravel=laravel/lumen-framework symfony=symfony/framework-bundle slim=slim/slim")
+	if a.Framework != "laravel" && a.Framework != "symfony" {
+		a.examples = a.copyExamples()
+	}
 	if a.Framework != "laravel" {
 		a.findDatabase()
 	}
@@ -135,7 +145,7 @@ func (a *app) findSessions() {
 		return
 	}
 	signIn := a.Code.Find("session_start(|form_login:|remember_me:", `\w`)
-	if at := scan.Either(signIn, a.Dep("codeigniter*", "yiisoft/yii2", "cakephp/cakephp", "symfony/form")); at.OK() {
+	if at := scan.Either(signIn, a.codeIgniter(), a.Dep("codeigniter*", "yiisoft/yii2", "cakephp/cakephp", "symfony/form")); at.OK() {
 		a.KeepsSessions(at)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/storage"
 	"kickstart/packs/core/inspect/internal/str"
+	"kickstart/packs/core/inspect/internal/tables"
 	"kickstart/packs/core/inspect/internal/wire"
 	"kickstart/packs/plan"
 )
@@ -21,9 +22,29 @@ func (a *app) asPlainPHP() {
 	if a.Uses("vlucas/phpdotenv", "symfony/dotenv") {
 		a.prepare = append(a.prepare, recipe.EmptyFile(".env"))
 	}
+	if a.codeIgniter().OK() {
+		a.ini = append(a.ini, "session.save_path = /tmp") // it has no default of its own
+	}
 	a.connect()
 	a.findEmptyFolders(".")
 	storage.FindWrites(a.Project, recipe.AppDir)
+}
+
+// codeIgniter finds where the front page starts CodeIgniter 2 or 3.
+func (a *app) codeIgniter() scan.Match {
+	return a.File(path.Join(a.public, "index.php")).Locate("core/CodeIgniter.php")
+}
+
+// isFramework is true of a file in the copy of a framework that is committed with the app. It has drivers for all that the app does not use.
+func (a *app) isFramework(f *scan.File) bool {
+	for _, known := range [][2]string{
+		{"system/", "core/CodeIgniter.php"}, {"system/", "CodeIgniter.php"}, {"framework/", "YiiBase.php"}, {"lib/Cake/", "basics.php"}, {"thinkphp/", "base.php"},
+	} {
+		if strings.HasPrefix(a.Rel(f.Path), known[0]) && a.Has(known[0]+known[1]) {
+			return true
+		}
+	}
+	return false
 }
 
 // findEmptyFolders gives a volume to each that the repository keeps only so that the app can write there.
@@ -52,7 +73,7 @@ func (a *app) findEmptyFolders(beneath string) {
 
 // findDatabase believes a call that connects, the start of PDO's address, or a setting that names a driver.
 func (a *app) findDatabase() {
-	const connecting = `(?i)(mysql)i(?:_connect)?\s*\(|["'](mysql|pgsql):|(pg)_connect\(|(?:driver|db_?type|adapter)["']? *(?:=>?|,) *["'](?:pdo_)?(mysql|pgsql|postgre)`
+	const connecting = `(?i)(mysql)i(?:_connect)?\s*\(|["'](mysql|pgsql):|(pg)_connect\(|(?:driver|db_?type|adapter)["'\]]* *(?:=>?|,) *["'](?:pdo_)?(mysql|pgsql|postgre)`
 	if at := a.Code.Find("mysql|MySQL|pgsql|pg_connect|ostgre", connecting); at.OK() {
 		a.Require(cmp.Or(backing.Named(strings.Join(at.Groups[1:], "")), plan.Postgres), at)
 	}
@@ -72,19 +93,56 @@ func (a *app) connect() {
 		part, _ := wire.PartOf(a.Project, v, need)
 		return env.Supplier(a.Project, v) == need && (v.Bare || v.Defaulted) && (part == plan.Host || part == plan.URL)
 	})
-	calls := slices.Collect(a.Code.All("mysqli|MySQLi|PDO", `(?i)\bmysqli_(?:connect|select_db)\s*\(|\bnew\s+\\?(?:mysqli|PDO)\s*\(`))
-	if pdoDriver(need) == "" || readsAddress || len(calls) == 0 {
-		return
+	fixed := pdoDriver(need) != "" && !readsAddress
+	redirected := fixed && a.redirectCalls()
+	if a.freeSettings(fixed) || redirected {
+		wire.ConnectParts(a.Project, need, "DB_", "HOST PORT USER PASSWORD NAME")
 	}
+	a.defineConstants()
+	if len(a.prelude) > 0 {
+		const name = "/usr/local/etc/php/cluster.php"
+		a.ini = append(a.ini, "auto_prepend_file = "+name)
+		a.prepare = append(a.prepare, plan.Step{Why: "The image's copy of the source reads the variables through these.", Write: append([]string{"<?php"}, a.prelude...), To: name})
+	}
+}
+
+// redirectCalls has each call that connects go to the prelude. It reports whether there is any.
+func (a *app) redirectCalls() bool {
 	const script = `s/\bmysqli_connect *(/cluster_mysqli(/gI; s/\bnew  *\\\?\(mysqli\|pdo\) *(/cluster_\1(/gI; s/\bmysqli_select_db *(/cluster_select_db(/gI`
-	wire.ConnectParts(a.Project, need, "DB_", "HOST PORT USER PASSWORD NAME")
-	wire.Free(a.Project, need, calls[0], "DB_HOST, DB_PORT, DB_USER, DB_PASSWORD and DB_NAME", script)
+	calls := slices.Collect(a.Code.All("mysqli|MySQLi|PDO", `(?i)\bmysqli_(?:connect|select_db)\s*\(|\bnew\s+\\?(?:mysqli|PDO)\s*\(`))
+	for _, unread := range a.examples.Where(func(f *scan.File) bool { return f.Err != nil }) {
+		calls = append(calls, scan.Match{File: unread})
+	}
+	if len(calls) == 0 {
+		return false
+	}
+	wire.Free(a.Project, a.Database(), calls[0], "DB_HOST, DB_PORT, DB_USER, DB_PASSWORD and DB_NAME", script)
 	for _, call := range calls[1:] {
 		a.Patch(call.File, "", script)
 	}
-	const prelude = "/usr/local/etc/php/cluster.php"
-	a.ini = append(a.ini, "auto_prepend_file = "+prelude)
-	a.prepare = append(a.prepare, plan.Step{Why: "These connect to the database that the variables name.", Write: connections(pdoDriver(need)), To: prelude})
+	a.prelude = connections(pdoDriver(a.Database()))
+	return true
+}
+
+// defineConstants adds to the prelude those that the settings files now name.
+func (a *app) defineConstants() {
+	for _, name := range str.SortedKeys(a.constants) {
+		value := `getenv("` + name + `")`
+		switch name {
+		case "DB_DSN":
+			value = pdoAddress(pdoDriver(a.Database()))
+		case "DB_PORT":
+			value = "(int) " + value
+		case appSecret, tables.InitialPassword:
+			a.Generated(name)
+		}
+		a.prelude = append(a.prelude, `define("CLUSTER_`+name+`", `+value+`);`)
+	}
+}
+
+// pdoAddress is PHP for the address that the variables give.
+func pdoAddress(driver string) string {
+	return `"` + driver + `:host=" . getenv("DB_HOST") . ";port=" . getenv("DB_PORT") . ";dbname=" . getenv("DB_NAME")`
 }
 
 func pdoDriver(need plan.Need) string {
@@ -94,14 +152,13 @@ func pdoDriver(need plan.Need) string {
 // connections defines what the image's copy of the source calls in place of PHP's own ways to connect.
 func connections(driver string) []string {
 	return []string{
-		`<?php`,
 		`function cluster_mysqli() {`,
 		`  return new mysqli(getenv("DB_HOST"), getenv("DB_USER"), getenv("DB_PASSWORD"), getenv("DB_NAME"), (int) getenv("DB_PORT"));`,
 		`}`,
 		`function cluster_pdo($dsn, $user = null, $password = null, $options = null) {`,
 		`  if (strpos($dsn, "sqlite:") === 0) return new PDO($dsn, $user, $password, $options);`,
 		`  $charset = preg_match("/;\s*charset=\w+/", $dsn, $found) ? $found[0] : "";`,
-		`  $address = "` + driver + `:host=" . getenv("DB_HOST") . ";port=" . getenv("DB_PORT") . ";dbname=" . getenv("DB_NAME");`,
+		`  $address = ` + pdoAddress(driver) + `;`,
 		`  return new PDO($address . $charset, getenv("DB_USER"), getenv("DB_PASSWORD"), $options);`,
 		`}`,
 		`function cluster_select_db() { return true; }`,

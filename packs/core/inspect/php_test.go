@@ -1,0 +1,28 @@
+package inspect_test
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestPHPSettingsKeepNothingOfADevelopersMachine(t *testing.T) {
+	const sections = "return [\r\n'db' => [\r\n'host' => 'localhost',\r\n'password' => 'hunter2',\r\n],\r\n" +
+		"'mail' => [\r\n'host' => 'smtp.example.com',\r\n'password' => 'theirs',\r\n],\r\n'password' => 'hunter2'];"
+	for _, c := range []struct{ file, text, want string }{
+		{"config-sample.php", `class Config { const DB_HOST = 'mysql';` + "\n" + `const DB_PASSWORD = "hunter2"; }`, `DB_PASSWORD = \CLUSTER_DB_PASSWORD; }`},
+		{"config.php.dist", `define( 'SHOP_DB_PASS', 'hunter2' );`, `define( 'SHOP_DB_PASS', \CLUSTER_DB_PASSWORD );`},
+		{"config.php.dist", `$link = new mysqli($host, $user);`, `cluster_mysqli(`},
+		{"config.php.example", `$config['encryption_key'] = 'hunter2';`, `= \CLUSTER_APP_SECRET;`},
+		{"config.sample.php", "$user_passwords = [\n'admin' => 'hunter2',\n];", `'admin' => \CLUSTER_INITIAL_PASSWORD,`},
+		{"config.sample.php", sections, "\\CLUSTER_DB_PASSWORD,\r\n],\r\n'mail' => [\r\n'host' => 'smtp.example.com',\r\n'password' => 'theirs',\r\n],\r\n'password' => \\CLUSTER_INITIAL_PASSWORD]"},
+		{"config/database.php", "array('hostname' => 'localhost',\n'password' => 'hunter2', 'dbprefix' => 'a_');", `\CLUSTER_DB_PASSWORD, 'dbprefix' => 'a_'`},
+		{"config/db.php", `return ['dsn' => 'mysql:host=localhost;dbname=shop'];`, `'dsn' => \CLUSTER_DB_DSN]`},
+		{"config/app.php", `$config['base_url'] = 'http://localhost/shop';`, `= "/";`},
+		{"config/app.php", `define('URLROOT', 'http://localhost/shop');`, `define('URLROOT', "");`},
+	} {
+		repository := files{"index.php": "<?php require 'config.php'; open(['driver' => 'mysql']);", c.file: c.text}
+		if got := patchedCopy(t, repository, c.file); !strings.Contains(got, c.want) || strings.Contains(got, "hunter2") {
+			t.Errorf("%s is %q, want it to hold %q", c.file, got, c.want)
+		}
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -99,11 +100,53 @@ func TestLiquibaseMakesAccountsLocked(t *testing.T) {
 		{"a.json", `{"databaseChangeLog": {"column": {"name": "password", "value": "hunter2"}}}`, `{"databaseChangeLog": {"column": {"name": "password", "valueComputed": ` + random + `}}}`},
 		{"users.csv", "name;password_hash;town\n\"a;b\";" + hash + ";Cork\n", "name;password_hash;town\n\"a;b\";locked;Cork\n"},
 	} {
-		repository := servletWith(dir+c[0], c[1])
-		repository["pom.xml"] = strings.Replace(repository["pom.xml"], "<dependencies>", "<dependencies><dependency><artifactId>liquibase-core</artifactId></dependency>", 1)
+		repository := withLiquibase(dir+c[0], c[1])
 		repository[dir+"master.xml"] = root + `<loadData file="db/users.csv"/>`
 		if got, want := patchedCopy(t, repository, dir+c[0]), cmp.Or(c[2], c[1]); got != want {
 			t.Errorf("got  %q\nwant %q", got, want)
+		}
+	}
+}
+
+func TestLiquibaseLoadsNoPasswordFromACSVFile(t *testing.T) {
+	const dir = "src/main/resources/db/"
+	const rows = "\ufeff# staff\r\nname;note;pass;reset_password\r\n\"a;b\";\"two\nlines\";hunter2;true\r\n\r\nc;;\"hunter;2\";false\r\nd;;NULL;true"
+	locked := regexp.MustCompile("^" + regexp.MustCompile(`"?hunter;?2"?`).ReplaceAllString(rows, "[0-9a-f]{16}") + "$")
+	for _, c := range [][3]string{
+		{"a.xml", `<databaseChangeLog><changeSet id="1"/><changeSet id="2" runOnChange="true"><loadData file="db/users.csv"/>`,
+			`<databaseChangeLog><changeSet id="1"/><changeSet id="2" runOnChange="false"><validCheckSum>ANY</validCheckSum><loadData file="db/users.csv"/>`},
+		{"a.yaml", "databaseChangeLog:\r\n- changeSet:\r\n    file: users.csv\r\n", "databaseChangeLog:\r\n- changeSet:\r\n    validCheckSum: ANY\n    file: users.csv\r\n"},
+		{"a.json", `{"databaseChangeLog": {"changeSet": {"file": "users.csv"`, `{"databaseChangeLog": {"changeSet": {"validCheckSum": "ANY", "file": "users.csv"`},
+	} {
+		repository := withLiquibase(dir+c[0], c[1])
+		repository[dir+"users.csv"] = rows
+		if got := patchedCopy(t, repository, dir+"users.csv"); !locked.MatchString(got) {
+			t.Errorf("the rows are %q", got)
+		}
+		if got := patchedCopy(t, repository, dir+c[0]); got != c[2] {
+			t.Errorf("got  %q\nwant %q", got, c[2])
+		}
+	}
+}
+
+func withLiquibase(name, text string) files {
+	repository := servletWith(name, text)
+	repository["pom.xml"] = strings.Replace(repository["pom.xml"], "<dependencies>", "<dependencies><dependency><artifactId>liquibase-core</artifactId></dependency>", 1)
+	return repository
+}
+
+func TestAnInsertWithNoColumnsTakesThemFromItsTable(t *testing.T) {
+	const name, random = "src/main/resources/data.sql", "substr(md5(CAST(gen_random_uuid() AS text)), 1, 16)"
+	for _, c := range [][3]string{
+		{"CREATE TABLE staff (id int, PRIMARY KEY (id), word text, pwd text);", "(1, 'hello', 'hunter2')", "(1, 'hello', " + random + ")"},
+		{"CREATE TABLE staff (id int);\nALTER TABLE staff ADD COLUMN password text;", "(1, 'hunter2')", "(1, " + random + ")"},
+		{"", "('ann', '{noop}hunter2')", "('ann', " + random + ")"},
+		{"CREATE TABLE staff (id int, town text);", "(1, 'Cork')", "(1, 'Cork')"},
+	} {
+		repository := servletWith(name, "INSERT INTO Staff VALUES "+c[1])
+		repository["src/main/resources/schema.sql"] = c[0]
+		if got := patchedCopy(t, repository, name); !strings.HasSuffix(got, c[2]) {
+			t.Errorf("after %q: %s", c[0], got)
 		}
 	}
 }

@@ -73,7 +73,7 @@ func (a *app) inMemory() bool {
 // isBoundToEmbedded is true of an app that has no profile for a database server and fills
 // an empty database as it starts, which a second start would do again.
 func (a *app) isBoundToEmbedded() bool {
-	fills := a.resource(`/(?:data|import|schema)[\w-]*\.sql$`) != "" || a.Code.Find("CommandLineRunner|ApplicationRunner", `\w`).OK()
+	fills := a.resource(`/(?:data|import|schema)[\w-]*\.sql$`) != "" || len(a.runners().Holding("Runner")) > 0
 	return a.databaseURL().OK() && a.inMemory() && fills && a.profileFor(plan.Postgres)+a.profileFor(plan.MySQL) == ""
 }
 

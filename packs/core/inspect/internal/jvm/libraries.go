@@ -35,14 +35,17 @@ func (a *app) isBefore(artifact, release, boot string) bool {
 }
 
 func (a *app) replaceClosedRepositories() {
-	const closed = `https?://(repo\.spring\.io/((libs|plugins)-[a-z-]+|release)|(jcenter|dl)\.bintray\.com[[:alnum:]/._-]*)` +
-		`|http://(repo1|central)\.maven\.org/maven2`
+	// For Go and for sed: Spring's that now ask for a login, Bintray, and Maven Central without TLS.
+	const (
+		address = `(https?://([a-z.]*spring[a-z.]*/((libs|plugins)-|release)|[a-z.]*bintray)|http://\w+\.maven[a-z.]*/maven2)`
+		closed  = `maven\s*\{[^{}]*` + address + `[^{}]*\}|maven\([^()]*` + address + `[^()]*\)`
+	)
 	for _, script := range a.scripts {
 		if script.Find(`\bjcenter\(\)`).OK() {
 			a.Patch(script, "JCenter has closed; Maven Central holds what it did.", "s/jcenter()/mavenCentral()/")
 		}
 		if a.gradle && script.Find(closed).OK() { // Maven passes over a repository that refuses it
-			a.Rewrite(script, "These repositories have closed; Maven Central holds what they did.", "s#"+closed+"#https://repo.maven.apache.org/maven2#g")
+			a.Rewrite(script, "These repositories have closed; Maven Central holds what they did.", "s#"+closed+"#mavenCentral()#g")
 		}
 	}
 }

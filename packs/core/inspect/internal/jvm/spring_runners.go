@@ -7,6 +7,7 @@ import (
 	"kickstart/packs/core/inspect/internal/backing"
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/str"
+	"kickstart/packs/core/inspect/internal/tables"
 	"kickstart/packs/plan"
 )
 
@@ -21,9 +22,7 @@ const (
 )
 
 // runners are the files with code that Spring runs at each start.
-func (a *app) runners() scan.Code {
-	return a.sources().Holding("CommandLineRunner", "ApplicationRunner", "ContextRefreshedEvent", "ApplicationReadyEvent")
-}
+func (a *app) runners() scan.Code { return a.sources().Where(tables.IsSpringRunner) }
 
 // seedOnce has Spring's runners of some kind run only at the first start.
 func (a *app) seedOnce(wanted func(runner *scan.File) bool) {

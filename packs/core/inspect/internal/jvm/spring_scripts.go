@@ -2,7 +2,6 @@ package jvm
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"strings"
 
@@ -29,7 +28,9 @@ type initializer struct {
 
 func (a *app) initializer() initializer {
 	if old := a.setting("spring.datasource.initialization-mode"); a.bootBefore("2.5") || a.bootBefore("2.7") && old.OK() {
-		always := strings.EqualFold(old.value(), "always") || a.bootBefore("2")
+		// Before 2.4, Spring Boot takes H2 for embedded even where it keeps a file.
+		embedded := a.bootBefore("2.4") && str.Is(`^jdbc:(?:h2|hsqldb):`, a.databaseURL().value()) && a.Database() == ""
+		always := strings.EqualFold(old.value(), "always") || a.bootBefore("2") || embedded && !strings.EqualFold(old.value(), "never")
 		return initializer{"SPRING_DATASOURCE_INITIALIZATION_MODE", "SPRING_DATASOURCE_DATA", "SPRING_DATASOURCE_CONTINUE_ON_ERROR", always}
 	}
 	always := strings.EqualFold(a.setting("spring.sql.init.mode").value(), "always")
@@ -125,23 +126,42 @@ func (a *app) disarmScripts(scripts scan.Code) {
 	}
 }
 
-// fillOnce puts each script that adds rows with no key in a transaction, which is kept only if it is the first to leave a mark.
+// fillOnce has each script that adds rows with no key do so only at the first start.
 func (a *app) fillOnce(scripts scan.Code) {
-	around := map[plan.Need][2]string{
-		plan.Postgres: {"BEGIN; CREATE TABLE %s (id int PRIMARY KEY);", "COMMIT;"}, // where an error undoes the whole transaction
-		plan.MySQL: {"CREATE TABLE IF NOT EXISTS %s (id int PRIMARY KEY); START TRANSACTION; INSERT IGNORE INTO %[1]s VALUES (1); " +
-			`SET @ending = IF(ROW_COUNT() = 1, \x27COMMIT\x27, \x27DO 0\x27);`, "PREPARE ending FROM @ending; EXECUTE ending; ROLLBACK;"},
-	}[a.Database()]
 	for _, f := range scripts {
-		if around[0] != "" && tables.AddsKeylessRows(f, a.Database()) {
-			a.NeedsOurImage = "seeds the database again at each start"
-			a.Rewrite(f, "Spring runs this at each start, so its rows are kept only the first time.",
-				`s/^/`+fmt.Sprintf(around[0], markerFor(f))+`\n/; s/$/\n; `+around[1]+`\n/`)
+		if !tables.AddsKeylessRows(f, a.Database()) {
+			continue
 		}
+		before, after := a.onlyOnce(markerFor(f))
+		script := `s/^/` + before + `\n/; s/$/\n; ` + after + `\n/`
+		if !strings.Contains(f.Text, ";") { // Spring takes such a script a line at a time
+			script = `s/\n/;\n/g; ` + script
+		}
+		a.NeedsOurImage = "seeds the database again at each start"
+		a.Rewrite(f, "Spring runs this at each start, so its rows are kept only the first time.", script)
 	}
 }
 
-// markerFor names the table that records that a file has added its rows.
+// onlyOnce returns the SQL, spelled for sed, that goes around statements so that they leave a mark, and have no
+// effect once it is there. Spring passes over those that fail.
+func (a *app) onlyOnce(mark string) (before, after string) {
+	table, row := mark+" (id int PRIMARY KEY)", " INTO "+mark+" VALUES (1); "
+	switch {
+	case a.Database() == plan.Postgres: // an error undoes the whole transaction
+		return "BEGIN; CREATE TABLE " + table + ";", "COMMIT;"
+	case a.Database() == plan.MySQL:
+		return "CREATE TABLE IF NOT EXISTS " + table + "; START TRANSACTION; INSERT IGNORE" + row +
+			`SET @ending = IF(ROW_COUNT() = 1, \x27COMMIT\x27, \x27DO 0\x27);`, "PREPARE ending FROM @ending; EXECUTE ending; ROLLBACK;"
+	case a.Database() == plan.SQLServer:
+		return "BEGIN TRY CREATE TABLE " + table + " END TRY BEGIN CATCH SET NOEXEC ON END CATCH;", "SET NOEXEC OFF;"
+	case strings.HasPrefix(a.databaseURL().value(), "jdbc:sqlite:"):
+		return "CREATE TABLE IF NOT EXISTS " + table + "; BEGIN;", "INSERT OR ROLLBACK" + row + "COMMIT;"
+	}
+	// On H2 and HSQLDB the mark is an empty schema, in which the statements find none of their tables.
+	return "SET SCHEMA " + mark + "; CREATE SCHEMA " + mark + ";", "SET SCHEMA PUBLIC;"
+}
+
+// markerFor names what records that a file has added its rows.
 func markerFor(f *scan.File) string {
 	return "seeded_by_" + strings.ToLower(str.Re(`\W`).ReplaceAllString(str.Capture(`([^/]{1,50})\.\w+$`, f.Path), "_"))
 }

@@ -32,7 +32,7 @@ func (a *app) asPlainPHP() {
 
 // codeIgniter finds where the front page starts CodeIgniter 2 or 3.
 func (a *app) codeIgniter() scan.Match {
-	return a.File(path.Join(a.public, "index.php")).Locate("core/CodeIgniter.php")
+	return a.File(path.Join(a.public, "index.php")).Find(`core/CodeIgniter\.php`)
 }
 
 // isFramework is true of a file in the copy of a framework that is committed with the app. It has drivers for all that the app does not use.

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"kickstart/packs/core/inspect/internal/ownfile"
 	"kickstart/packs/core/inspect/internal/project"
@@ -71,7 +72,7 @@ func LockAccounts(p *project.Project) []plan.Step {
 		inCode = append(inCode, readPasswordsFromVariable(p, f)...)
 	}
 	logs := changelogs(p)
-	steps := slices.Concat(lockStoredPasswords(p, p.Context(), ".", append(files, logs...)), lockChangelogs(p, logs), inCode)
+	steps := slices.Concat(lockStoredPasswords(p, p.Context(), ".", append(files, logs...)), lockChangelogs(p, logs), lockLoadedRows(p, logs), inCode)
 	if len(steps) > 0 {
 		p.NeedsOurImage = SeedsAccount
 	}
@@ -122,7 +123,12 @@ func ReachesBuild(p *project.Project, name string) bool {
 func makesAccounts(p *project.Project, f *scan.File) bool {
 	const filling = `(?i:migrat|versions/|seed|database/factories/|bootstrap|runner)|(?:(?:^|[^a-zA-Z]|db|data)(?:init|loader)|Init|Loader)\w*\.|\bloaders?/`
 	return str.Is(filling, p.Rel(f.Path)) || strings.HasSuffix(f.Path, ".rs") && str.Is(`\bfn \w*(?:seed|bootstrap|_admin|default_user)`, f.Text) ||
-		str.HasAny(f.Text, "CommandLineRunner", "ApplicationRunner", "ApplicationReadyEvent", "ContextRefreshedEvent", ".HasData(", "Database.Migrate(")
+		IsSpringRunner(f) || str.HasAny(f.Text, ".HasData(", "Database.Migrate(")
+}
+
+// IsSpringRunner is true of a file with code that Spring runs at each start.
+func IsSpringRunner(f *scan.File) bool {
+	return str.HasAny(f.Text, "CommandLineRunner", "ApplicationRunner", "ApplicationReadyEvent", "ContextRefreshedEvent")
 }
 
 // readPasswordsFromVariable returns the step, if any, that has code take from a generated secret each password that it hashes or stores.
@@ -233,12 +239,21 @@ func readingIn(f *scan.File) string {
 
 // lockStoredPasswords returns a step for each file that stores passwords. The folder from is copied to the image's to.
 func lockStoredPasswords(p *project.Project, from scan.Folder, to string, files scan.Code) (steps []plan.Step) {
-	for _, f := range files {
-		if !str.HasAny(f.Text, "pass", "Pass", "PASS", "pwd", "PWD", "$2", "$argon2", "crypt(") {
-			continue
+	inMySQL := func(f *scan.File) bool { return p.Database() == plan.MySQL && strings.HasSuffix(f.Path, ".sql") }
+	schema := sync.OnceValue(func() map[string]string {
+		tables := map[string]string{}
+		for _, f := range slices.Concat(SQLSources(p.Folder), files) {
+			addColumns(tables, f, inMySQL(f))
 		}
+		return tables
+	})
+	for _, f := range files {
 		var script []string
-		stored := insertedPasswords(f, p.Database() == plan.MySQL && strings.HasSuffix(f.Path, ".sql"))
+		stored, unsure := insertedPasswords(f, inMySQL(f), schema)
+		if unsure.OK() {
+			p.Assume("migrate", "%s may add an account, but names no columns and no SQL makes its table; "+
+				"change its password before you open the app to others.", scan.Place(unsure))
+		}
 		for _, m := range slices.Backward(stored[:min(len(stored), maxAccounts)]) {
 			script = append(script, replacing(m, randomText(p)))
 		}

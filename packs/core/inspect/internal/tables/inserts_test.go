@@ -13,7 +13,8 @@ func FuzzInsertedPasswordsAreWholeQuotedTexts(f *testing.F) {
 	f.Add("create table u (pwd -- ")
 	f.Add("create table u")
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, m := range insertedPasswords(&scan.File{Text: text}, len(text)%2 == 0) {
+		found, _ := insertedPasswords(&scan.File{Text: text}, len(text)%2 == 0, func() map[string]string { return nil })
+		for _, m := range found {
 			if got := text[m.Start:m.End]; len(got) < 3 || !strings.HasPrefix(got, "'") || !strings.HasSuffix(got, "'") {
 				t.Errorf("found %q", got)
 			}

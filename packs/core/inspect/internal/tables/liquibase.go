@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"kickstart/packs/core/inspect/internal/project"
+	"kickstart/packs/core/inspect/internal/recipe"
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/str"
 	"kickstart/packs/plan"
@@ -24,7 +25,7 @@ func changelogs(p *project.Project) (files scan.Code) {
 	}
 	logs := files.Holding("databaseChangeLog")
 	return append(logs, files.Where(func(f *scan.File) bool {
-		return strings.HasSuffix(f.Path, ".csv") && logs.Mentions(path.Base(f.Path)).OK()
+		return isCSV(f) && logs.Mentions(path.Base(f.Path)).OK()
 	})...)
 }
 
@@ -36,19 +37,62 @@ func lockChangelogs(p *project.Project, files scan.Code) (steps []plan.Step) {
 			steps = append(steps, locking(script, "./"+p.Context().Rel(f.Path)))
 		}
 	}
-	// A CSV file may hold people's records, so only its path is known.
-	var unread []string
-	for _, f := range files.Where(func(f *scan.File) bool { return f.Err != nil }) {
-		unread = append(unread, "./"+p.Context().Rel(f.Path))
-		if str.Is(`(?i)user|account|admin|member`, path.Base(f.Path)) {
-			p.Assume("migrate", "%s may add accounts. Their bcrypt and Argon2 hashes are locked; change any other password before you open the app to others.", f.Path)
-		}
-	}
-	if len(unread) > 0 {
-		steps = append(steps, locking(lockHashes, unread...))
-	}
 	return steps
 }
+
+// lockRows is run by Perl on whole files: the CSV files, then the changelogs that load them. A hash becomes one that nothing
+// matches. Any other password is drawn at each build, so Liquibase must not hold that against its change set, nor run it again.
+const lockRows = `my $hash = q~` + passwordHash + `~;
+if ($ARGV =~ m{([^/]+\.csv)$}) {
+  my ($file, $row, $column, @secret) = ($1, 0, 0);
+  my ($header) = /^(?:\xEF\xBB\xBF)?+([^#\s].*)/m;
+  my $mark = $header =~ /([,;|\t])/ ? $1 : ",";
+  my $accounts = "$file $header" =~ /` + ofAccounts + `/i;
+  s{^(?:\xEF\xBB\xBF)?(?:#.*|\r?)\n|( *"(?:[^"\\]++|""|\\.)*+" *|[^$mark\r\n]*)([$mark]|\r?\n|\z)}{
+    my ($whole, $cell, $end) = ($&, $1, $2);
+    if (defined $cell) {
+      if (!$row) {
+        $secret[$column] = ($cell =~ /` + passwordName + `/i || $accounts && $cell =~ /` + shortName + `/i) && $cell !~ /` + flagName + `/i;
+      } elsif ($secret[$column] && $cell !~ m{^[" ]*(?:null)?[" ]*\z|$hash}i) {
+        open my $random, "<", "/dev/urandom" or die; read $random, my $bytes, 8;
+        ($whole, $drawn{$file}) = (unpack("H*", $bytes) . $end, 1);
+      }
+      ($row, $column) = $end eq $mark ? ($row, $column + 1) : ($row + 1, 0);
+    }
+    $whole
+  }gme;
+  s/$hash/locked/g;
+} elsif (my $files = join "|", map quotemeta, keys %drawn) {
+  $_ = join "", map {
+    if (/\b(?:$files)/) {
+      s{^<changeSet\b[^>]*>\K}{<validCheckSum>ANY</validCheckSum>} or s{^changeSet"?\s*:\s*\{\K}{"validCheckSum": "ANY", }
+        or s{^changeSet:\s*\n( +)\K}{validCheckSum: ANY\n$1};
+      s/run(?:OnChange|Always)\W+\Ktrue/false/g;
+    }
+    $_
+  } split /(?=<changeSet\b|\bchangeSet"?\s*:)/;
+}`
+
+// lockLoadedRows returns the steps that take passwords out of the CSV files. These may hold people's records, so only the build reads them.
+func lockLoadedRows(p *project.Project, files scan.Code) []plan.Step {
+	const script = "/tmp/lock_rows.pl"
+	command := []string{"perl", "-0777", "-pi", script}
+	for _, f := range files.Where(isCSV) {
+		command = append(command, "./"+p.Context().Rel(f.Path))
+		if str.Is(`(?i)`+ofAccounts, path.Base(f.Path)) {
+			p.Assume("migrate", "%s may add accounts, which are made locked; give them passwords in the database.", f.Path)
+		}
+	}
+	if !slices.ContainsFunc(files, isCSV) {
+		return nil
+	}
+	for _, f := range files.Holding(".csv").Where(func(f *scan.File) bool { return !isCSV(f) }) {
+		command = append(command, "./"+p.Context().Rel(f.Path))
+	}
+	return []plan.Step{{Why: WhyLocked, Write: strings.Split(lockRows, "\n"), To: script}, recipe.Run(recipe.Quote(command...))}
+}
+
+func isCSV(f *scan.File) bool { return strings.HasSuffix(f.Path, ".csv") }
 
 // columnValues finds a password in XML, YAML or JSON, and the sed script that has the database draw each instead.
 // It leaves the hashes and ${properties}, which begin with a dollar sign.

@@ -38,7 +38,11 @@ func readProcfile(p *project.Project) {
 
 // onlyServes is true of a command that starts the web server again, where no request would reach it.
 func onlyServes(p *project.Project, command string) bool {
-	if command == strings.TrimSpace(p.Process("web").Group(1)) {
+	web := p.Process("web")
+	if !web.OK() && p.Language == "node" {
+		web = p.Process("worker") // which then starts the app
+	}
+	if command == strings.TrimSpace(web.Group(1)) {
 		return true
 	}
 	script, task, _ := strings.Cut(str.Capture(`^python3? (\S+\.py \w+)$`, command), " ")

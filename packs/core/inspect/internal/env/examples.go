@@ -82,6 +82,9 @@ func NoteExample(p *project.Project, name string, at scan.Match, value string) {
 			NoteValue(p, name, use, "", str.Is(`(?i)default`, use.Line()), false)
 		}
 	}
+	if strings.ReplaceAll(value, " ", "_") == name { // it only repeats the name
+		value = "<" + value + ">"
+	}
 	v := p.NoteVariable(name, at)
 	v.Example, v.Listed, v.Copied = cmp.Or(v.Example, expanded(p, value)), true, true
 	if str.Is(EngineSwitch, v.Name) {

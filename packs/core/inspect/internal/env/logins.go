@@ -11,7 +11,7 @@ import (
 // isKnownLogin is true of a secret that lets its holder into the app, and whose default anyone can read.
 func isKnownLogin(p *project.Project, v *project.Variable) bool {
 	const (
-		door  = `APP|API|AUTH|HTTP|WEB|UI|SITE|LOGIN|ACCESS|MASTER|OWNER|DASHBOARD|PANEL|DOCS|SWAGGER|METRICS`
+		door  = `APP|API|AUTH|HTTP|WEB|UI|SITE|LOGIN|ACCESS|MASTER|OWNER|DASHBOARD|PANEL|DOCS|SWAGGER|BULL_?BOARD|METRICS`
 		login = `(?:ADMIN|SUPERUSER|BASIC)\w*_PASS(?:WORD)?$|^ADMIN_(?:API_)?(?:TOKEN|KEY|CODE)$|^(?:(?:` + door + `)_)+(?:PASS(?:WORD|WD)?|PWD)$`
 	)
 	return v.Fallback != "" && (str.Is(login, v.Key()) || isCheckedAgainst(p, v))

@@ -190,6 +190,8 @@ func Supplier(p *project.Project, v *project.Variable) plan.Need {
 		need = plan.RabbitMQ
 	case str.Is(`^(?:CELERY_)?(?:BROKER|RESULT_BACKEND|CACHE)(?:_URL|_?LOCATION)?$|^CELERY_(?:BACKEND|\w+_URL)$`, name) && scheme == "":
 		need = plan.Redis
+	case str.Is(`^CACHE_(?:HOST|PORT|USER(?:NAME)?|PASSWORD|DB)$`, name) && !p.Requires(plan.Memcached):
+		need = plan.Redis
 	case str.Is(anyDatabase, name) && !strings.Contains(name, "SENTRY"):
 		need = p.Database()
 	}

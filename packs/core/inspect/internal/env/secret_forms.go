@@ -30,7 +30,7 @@ func Signs(name string) bool {
 	name = strings.ToUpper(name)
 	const (
 		ownKey     = `^(?:(?:` + OwnPurpose + `)_+)*` + key + `(?:_(?:` + OwnPurpose + `))*$|_SALT$|^APP_KEYS?$|^(?:TOKEN|AUTH)_KEY$|^TOKEN_PASSWORD$`
-		sessionKey = `(?:JWT|SESSION|COOKIE|CSRF)_?(?:(?:` + OwnPurpose + `|PRIVATE)_)*(?:` + key + `|KEYS?)$`
+		sessionKey = `(?:JWT|SESSION|COOKIE|CSRF)_?(?:(?:` + OwnPurpose + `|PRIVATE)_)*(?:` + key + `|KEYS?|SECRETS)$`
 	)
 	return !str.Is(vendor+`|^API_SECRET`, name) && str.Is(ownKey+`|`+sessionKey, name)
 }

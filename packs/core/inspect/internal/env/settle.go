@@ -73,6 +73,9 @@ func settleValue(p *project.Project, v *project.Variable) {
 	if hasUnsafeExample(v) {
 		v.Example = ""
 	}
+	if fallbackOnlyFills(v) {
+		v.Fallback = ""
+	}
 	v.Value, v.StandIn = ProductionValue(p, v), false
 	unset := v.Strict || v.Bare && !v.Defaulted && !str.Is(Elsewhere, v.Key())
 	unseen := isReadUnseen(p, v) && !IsPlaceholder(v.Example)
@@ -101,7 +104,7 @@ func settleValue(p *project.Project, v *project.Variable) {
 // wouldListenOnLoopback is true of the app's own host, if it must be given one or would be given its machine's.
 func wouldListenOnLoopback(v *project.Variable) bool {
 	local := str.Is(`^(?:localhost|127\.0\.0\.1)$`, v.Hint()) && (v.Required || v.Name == "HOST")
-	return str.Is(ownHost, v.Key()) && (local || v.Strict && v.Hint() == "")
+	return str.Is(ownHost, v.Key()) && (local || v.Strict && IsPlaceholder(v.Hint()))
 }
 
 func allowsEverySite(v *project.Variable) bool {

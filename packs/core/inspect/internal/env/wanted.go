@@ -21,6 +21,13 @@ func mayWantExample(v *project.Variable) bool {
 		!str.Is(Elsewhere+"|"+Hazard, v.Key()) && !str.Is(forDevelopers, v.Example) && backing.Named(v.Example) == ""
 }
 
+// fallbackOnlyFills is true of a default of nothing, which is there to give the code a number or a list, and yields to an example.
+func fallbackOnlyFills(v *project.Variable) bool {
+	const saferAsNothing = `TRUST|PROXY|RETEN|PURGE|DELETE|CLEAN`
+	isOther := !IsPlaceholder(v.Example) && v.Example != v.Fallback && !str.Is(Yes+"|"+no, v.Example)
+	return isOther && str.Is(`^(?:0|0\.0|\[\]|\{\})$`, v.Fallback) && !str.Is(saferAsNothing, v.Key())
+}
+
 // isSwitchToLeave is true of a switch whose example is off, or turns on what a cluster may lack or should not allow.
 func isSwitchToLeave(v *project.Variable) bool {
 	const feature = `ENABLE|DISABLE|(?:^|_)(?:USE|IS|NO)_|ALLOW|SKIP|IGNORE|SHOW|EXPOSE|PUBLIC|OPEN|DEMO|SSL|TLS|HTTPS|SECURE|LOG|VERBOSE|SYNC|MAIL|SMTP|CACHE|CLUSTER`
@@ -34,7 +41,16 @@ func leadsAway(v *project.Variable) bool {
 		account = `BUCKET(?:_NAME)?|_ID|USER(?:_?NAME)?|PROVIDER|DRIVER|BACKEND|STORAGE`
 		file    = `PATH|FILE|DIR|CERT|_CA`
 	)
+	if isOwnRoute(v) {
+		return false
+	}
 	return str.Is(`(?:`+server+`|`+account+`|`+file+`)$`, v.Key()) || str.Is(`://|^[~/.]`, v.Example)
+}
+
+// isOwnRoute is true of a variable whose example is a path that the app answers, or is called back at.
+func isOwnRoute(v *project.Variable) bool {
+	return str.Is(`^(?:API|ROUTES?|GLOBAL)_\w*PREFIX$|^API_BASE_PATH$`, v.Key()) && str.Is(`^/[\w/-]+$`, v.Example) ||
+		str.Is(`(?:CALLBACK|REDIRECT)_UR[LI]$`, v.Key()) && !v.Tested && str.HasPrefix(v.Example, "/", "http://localhost")
 }
 
 // isReadUnseen is true of a name in .env.example or Compose that a settings library

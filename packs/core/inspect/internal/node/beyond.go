@@ -76,12 +76,12 @@ func (a *app) borrowPackages() {
 	}
 	for m := range a.Code.All(importWords, importsPackage) {
 		name := m.Group(1)
-		if a.pkg.brings(name) || a.Uses(name) || isBuiltIn(name) || strings.Contains(m.Line(), "import type") {
+		if a.pkg.brings(name) || !a.isUnlisted(m) {
 			continue
 		}
 		for _, above := range a.pkg.Root.Upward()[1:] {
 			if parent := PackageAt(above); parent != nil && str.Is(`^[\d^~][\w.^~-]*$`, parent.VersionOf(name)) {
-				a.Deps[name] = parent.JSON.Locate(`"` + name + `"`)
+				a.Deps[name] = parent.locate(name)
 				a.borrowed = append(a.borrowed, name+"@"+parent.VersionOf(name))
 				break
 			}

@@ -8,6 +8,7 @@ import (
 
 	"kickstart/packs/core/inspect/internal/recipe"
 	"kickstart/packs/core/inspect/internal/scan"
+	"kickstart/packs/core/inspect/internal/semver"
 	"kickstart/packs/core/inspect/internal/str"
 	"kickstart/packs/plan"
 )
@@ -29,11 +30,13 @@ func (a *app) importWithoutEnding() scan.Match {
 // fromSourceIfNeeded keeps a command that runs compiled code, unless the app works only from its source.
 func (a *app) fromSourceIfNeeded(command string) string {
 	built := path.Clean(str.Capture(`^node (?:--enable-source-maps )?(\S+)$`, command))
+	if inOutput := a.meantForOutput(built); inOutput != "" {
+		built, command = inOutput, recipe.Quote("node", inOutput)
+	}
 	if !str.Is(builtFile, built) || a.Has(built) && len(a.Build) == 0 {
 		return command
 	}
-	_, rest, _ := strings.Cut(built, "/")
-	stem := strings.TrimPrefix(strings.TrimSuffix(rest, ".js"), "src/")
+	stem := stemOf(built)
 	source := a.First("src/"+stem+".ts", stem+".ts", "src/"+stem+".js", stem+".js")
 	at, fault := a.faultOfBuild(source)
 	if source == "" || !at.OK() {
@@ -46,13 +49,28 @@ func (a *app) fromSourceIfNeeded(command string) string {
 	return a.runFile(source)
 }
 
+// meantForOutput returns the path of a file that a start script names as if from the compiler's output folder, or "".
+func (a *app) meantForOutput(name string) string {
+	outDir, source := a.compilerOption("outDir"), "src/"+strings.TrimSuffix(name, ".js")+".ts"
+	if !str.Is(builtFile, outDir) || a.First(name, name+".js") != "" || !a.Has(source) {
+		return ""
+	}
+	return path.Join(outDir, name)
+}
+
+// stemOf returns what a compiled file's path has in common with its source's.
+func stemOf(built string) string {
+	_, rest, _ := strings.Cut(built, "/")
+	return strings.TrimPrefix(strings.TrimSuffix(rest, ".js"), "src/")
+}
+
 // faultOfBuild finds why the compiled form of a source file would not run.
 func (a *app) faultOfBuild(source string) (at scan.Match, fault string) {
 	if !strings.HasSuffix(source, ".ts") {
 		if len(a.Build) > 0 || a.pkg.Script("postinstall")+a.pkg.Script("prepare") != "" {
 			return scan.Match{}, ""
 		}
-		return a.pkg.JSON.Locate(`"scripts"`), "starts a file that no script builds"
+		return a.pkg.locate("scripts"), "starts a file that no script builds"
 	}
 	if glob := a.sourceGlob(); glob.OK() {
 		return glob, "has TypeORM load the TypeScript source"
@@ -63,10 +81,35 @@ func (a *app) faultOfBuild(source string) (at scan.Match, fault string) {
 	if alias := a.importByAlias(); alias.OK() {
 		return alias, "imports by a name that only TypeScript knows"
 	}
-	if a.pkg.isModule() {
+	if a.pkg.isModule() && !a.needsDecoratorTypes() {
 		return a.importWithoutEnding(), "imports a file without its ending, which Node needs"
 	}
 	return scan.Match{}, ""
+}
+
+const (
+	endingsModule = "aks-endings.cjs"
+	tryEndings    = `async function resolve(name, context, next) {
+  for (const ending of name.startsWith(".") ? ["", ".js", "/index.js"] : []) {
+    try { return await next(name + ending, context); } catch {}
+  }
+  return next(name, context);
+}
+if (require("worker_threads").isMainThread) require("module").register("data:text/javascript,export " + encodeURIComponent(resolve));`
+)
+
+// completeImports is for compiled ES modules that import without endings, and cannot be run from their source.
+func (a *app) completeImports() {
+	const addsEndings = `resolveFull|resolve-full|tsc-alias.* -f\b|fix-?esm|esm-?fix|add-js|import-extension`
+	runsCompiled := strings.HasPrefix(a.startLine(), "node ") && str.Is(builtFile, a.entry()) && a.compilesEachFile()
+	if !a.pkg.isModule() || !runsCompiled || semver.Older(a.Version, "18") ||
+		str.Is(addsEndings, a.pkg.JSON.Text+a.File(".swcrc").Text+a.File("tsconfig.json").Text) {
+		return
+	}
+	if at := a.importWithoutEnding(); at.OK() {
+		a.Assume("start", "%s imports a file without its ending, which Node needs, so the image's %s adds it; better, change it in the source.", scan.Place(at), endingsModule)
+		a.preload(endingsModule, "The compiler leaves imports without their endings. This module has Node try them.", tryEndings)
+	}
 }
 
 // buildSteps lists the programs' calls that build the app, with scripts spelled out.
@@ -108,7 +151,7 @@ func (a *app) assetsStep() []plan.Step {
 	}
 	into := `"$(ls -d ` + out + `/src 2>/dev/null || echo ` + out + `)"`
 	command := "tar -C src --exclude='*.[jt]s' -c . | tar -C " + into + " --skip-old-files -x"
-	return []plan.Step{recipe.Because("The compiler leaves behind the files that are not code.", recipe.Run(recipe.InDir(a.Context().Rel(a.Path), command)))}
+	return []plan.Step{recipe.Because("The compiler leaves behind the files that are not code.", a.runHere(command))}
 }
 
 // nestEntry is where Nest's compiler puts the entry, unless findEntryStep finds otherwise.
@@ -141,8 +184,8 @@ func hasTypeScript(c scan.Code) bool {
 func (a *app) findEntryStep() []plan.Step {
 	const plainPath = `^\w[\w./-]*$`
 	entry := a.entry()
-	top, rest, _ := strings.Cut(entry, "/")
-	stem := strings.TrimPrefix(strings.TrimSuffix(rest, ".js"), "src/")
+	top, _, _ := strings.Cut(entry, "/")
+	stem := stemOf(entry)
 	if len(a.Build) == 0 || !str.Is(builtFile, entry) || !str.Is(plainPath, entry) || a.First("src/"+stem+".ts", stem+".ts") == "" {
 		return nil
 	}
@@ -153,7 +196,7 @@ func (a *app) findEntryStep() []plan.Step {
 	found := `"$(find ` + top + ` | grep -m1 -E '^[^/]+(/.*src)?/` + stem + `\.[cm]?js$')"`
 	link := "[ -e " + wanted + " ] || { mkdir -p " + path.Dir(wanted) + " && ln -sr " + found + " " + wanted + "; }"
 	const why = "Where the compiler puts the entry depends on which other files it takes in."
-	return []plan.Step{recipe.Because(why, recipe.Run(recipe.InDir(a.Context().Rel(a.Path), link)))}
+	return []plan.Step{recipe.Because(why, a.runHere(link))}
 }
 
 // compilesEachFile is true of a build that makes no bundle.
@@ -168,7 +211,7 @@ func (a *app) compilesEachFile() bool {
 func (a *app) widenLoaderPatterns() {
 	// Go and sed read this alike. A pattern for every .ts file is meant as it stands.
 	const onlyTypeScript = `((Pattern|Filter): */.*[a-z)])\\\.ts(\$?/)`
-	if !a.Uses("@fastify/autoload", "fastify-autoload") || !strings.Contains(strings.Join(a.Image.Start, " "), ".js") {
+	if !a.Uses("@fastify/autoload", "fastify-autoload") || !strings.Contains(a.startLine(), ".js") {
 		return
 	}
 	for m := range a.Code.All("Pattern:|Filter:", onlyTypeScript) {
@@ -183,7 +226,7 @@ func (a *app) widenLoaderPatterns() {
 func (a *app) dropNeedlessBuild() {
 	commands := strings.Join(slices.Concat(a.Image.Start, a.Migrate), " ")
 	entry := a.entry()
-	isTranslated := strings.HasSuffix(entry, ".ts") || str.Is(`babel[/-](?:node|register)`, strings.Join(a.Image.Start, " "))
+	isTranslated := strings.HasSuffix(entry, ".ts") || str.Is(`babel[/-](?:node|register)`, a.startLine())
 	runsSource := isTranslated && !str.Is(`\b(?:dist|build)/`, commands) && !a.Code.Find("dist/|build/", `\b(?:dist|build)/`).OK()
 	isNeeded := func(step string) bool {
 		step, _ = unwrapped(strings.TrimPrefix(step, "{ "))

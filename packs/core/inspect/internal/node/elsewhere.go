@@ -25,6 +25,10 @@ func (a *app) mendBuild() {
 	if a.pkg.Depends("react-scripts") && !a.pkg.bringsOlder("react-scripts", "5") && a.pkg.Manager == "npm" && !a.pkg.IsLocked() {
 		first = append(first, "[ -f node_modules/ajv/dist/ajv.js ] || [ -d node_modules/ajv-keywords/keywords ] || npm add ajv@8 --legacy-peer-deps")
 	}
+	// Gulp 3 brings a graceful-fs that stops on Node 12 and later. It works with the next.
+	if a.pkg.bringsOlder("gulp", "4") && slices.ContainsFunc(a.buildSteps(), func(step string) bool { return strings.HasPrefix(step, "gulp") }) {
+		first = append(first, a.pkg.addCommand("graceful-fs@4"), "rm -rf node_modules/vinyl-fs/node_modules/graceful-fs")
+	}
 	if a.File("angular.json").Find(`"maximumError"`).OK() {
 		a.Assume("build", "The size budgets in angular.json only warn while the image is built.")
 		first = append(first, `sed -i 's/"maximumError": *"[^"]*"/"maximumError": "100mb"/' angular.json`)

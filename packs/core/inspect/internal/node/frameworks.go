@@ -100,10 +100,10 @@ func (a *app) hasCustomServer() bool {
 }
 
 func (a *app) startFramework(command string) {
-	at := a.pkg.JSON.Locate(`"start"`)
+	at := a.pkg.locate("start")
 	a.StartWith(at, a.withRuntimeConfig(command))
 	a.keepDev = a.keepDev || a.pkg.isDevTool(command)
-	listen.Serve(a.Project, cmp.Or(listen.PortIn(str.Capture(`(?:-p|--port)[ =](\d+)`, a.pkg.Script("start"))), 3000), at)
+	listen.Serve(a.Project, portOption(a.pkg.Script("start")), at)
 	if a.Bake("HOST", "0.0.0.0"); str.Is(`^nuxt(?:-ts)? start`, command) { // Nuxt 2's settings would win over variables
 		a.Image.Start = append(a.Image.Start, "--hostname", "0.0.0.0", "--port", a.Vars["PORT"].Value)
 	}

@@ -32,7 +32,7 @@ func (a *app) onlyExportsHandler(command string, call scan.Match) bool {
 	if len(program) == 0 || !program[0].Find(exportsHandler).OK() {
 		return false
 	}
-	return !call.OK() || str.Is(forDevelopers, call.File.Text[max(0, call.Start-200):call.Start]) && strings.Count(call.File.Text, ".listen(") == 1
+	return !call.OK() || str.Is(forDevelopers, preceding(call, nearby)) && strings.Count(call.File.Text, ".listen(") == 1
 }
 
 // serveHandler starts such an app through a module of ours, which listens for it.
@@ -45,5 +45,5 @@ func (a *app) serveHandler(command string, at scan.Match) {
 	a.addModule(serveModule, "The app leaves listening to a serverless host. This module does that for it.", serveHandler)
 	a.Assume("start", "%s exports the app and does not listen in production, so the image's %s serves it on PORT.", entry, serveModule)
 	a.StartWith(at, recipe.Quote(program, serveModule, entry))
-	listen.Serve(a.Project, 3000, at)
+	listen.Serve(a.Project, usualPort, at)
 }

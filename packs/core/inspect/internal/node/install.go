@@ -13,8 +13,6 @@ import (
 	"kickstart/packs/plan"
 )
 
-const usualRegistry = "https://registry.npmjs.org/"
-
 // buildStage installs dependencies, in a layer of their own where the source is
 // not needed for that, and runs the build commands in the package's folder.
 func (pkg *Package) buildStage(p *project.Project, build []string, production bool) plan.Stage {
@@ -100,10 +98,13 @@ func (pkg *Package) mendsBeforeInstall(p *project.Project) (steps []plan.Step) {
 		p.NeedsOurImage = "installs packages with which the app cannot work"
 		mend(pkg.Root.Rel(pkg.JSON.Path), edit.reason, "'"+edit.script+"'")
 	}
-	if mirrors := pkg.foreignRegistries(); len(mirrors) > 0 {
-		p.Assume("install", "%s names the mirror that its author used, so the same packages come from npm's registry.", pkg.Root.Join(pkg.Lock))
+	if mirrors := pkg.locked().mirrors; len(mirrors) > 0 {
+		p.Assume("install", "%s names the mirror that its author used, so the same packages come from the registry that npm is set up for.", pkg.Root.Join(pkg.Lock))
 		p.NeedsOurImage = "installs from a mirror that may have closed"
-		mend(pkg.Lock, "The lock file names a mirror. Its hashes still vouch for each package.", "-E '"+fromUsualRegistry(mirrors)+"'")
+		mend(pkg.Lock, "The lock file names a mirror. Its hashes still vouch for each package.", "-E "+fromUsualRegistry(mirrors))
+		if pkg.Root.Has(".npmrc") {
+			mend(".npmrc", "Nor may these settings lead back to it.", `-E '/^(\xEF\xBB\xBF)?\s*registry\s*=/d'`)
+		}
 	}
 	if pkg.locksWithdrawnPackage() {
 		p.Assume("install", "%s holds flatmap-stream, which was malware and has been withdrawn, so the image is built without that lock file.", pkg.Root.Join(pkg.Lock))
@@ -114,22 +115,14 @@ func (pkg *Package) mendsBeforeInstall(p *project.Project) (steps []plan.Step) {
 	return steps
 }
 
-// foreignRegistries lists the public mirrors that a lock file names. Any other address may be
-// a private registry, under whose packages' names anyone may publish in npm's.
-func (pkg *Package) foreignRegistries() []string {
-	const publicMirror = `^https?://(?:[\w-]+\.)*(?:taobao\.org|nlark\.com|npmmirror\.com|cnpmjs\.org)/|` +
-		`^https?://(?:repo|mirrors)\.(?:huaweicloud|cloud\.tencent|tencent|tencentyun)\.com/(?:repository/)?npm/$`
-	return slices.DeleteFunc(slices.Clone(pkg.locked().registries), func(registry string) bool { return !str.Is(publicMirror, registry) })
-}
-
-// fromUsualRegistry returns the sed script that points a lock file's addresses at npm's registry.
+// fromUsualRegistry returns, quoted for the shell, the sed script that points a lock file's addresses at the builder's registry.
 func fromUsualRegistry(mirrors []string) string {
-	var scripts []string
-	for _, mirror := range mirrors {
-		scripts = append(scripts, "s,"+strings.ReplaceAll(mirror, ".", `\.`)+","+usualRegistry+",")
-	}
-	// Mirrors spell a tarball's name in ways of their own.
-	return strings.Join(scripts, "; ") + `; /registry\.npmjs\.org/s,/(download|-)/(@[^/]*/)?([^/]*\.tgz)(\?[^"#]*)?,/-/\3,`
+	const (
+		registry = `'"$(npm config get registry --global | sed 's,/*$,/,')"'`
+		// Mirrors spell a tarball's name in ways of their own.
+		usualName = `s,/(download|-)/(@[^/]*/)?([^/]*\.tgz)(\?[^"#]*)?,/-/\3,`
+	)
+	return `'\,` + strings.ReplaceAll(strings.Join(mirrors, "|"), ".", `\.`) + `,{s,,` + registry + `,; ` + usualName + `}'`
 }
 
 func (pkg *Package) locksWithdrawnPackage() bool { return pkg.brings("flatmap-stream") }

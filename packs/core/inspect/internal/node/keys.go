@@ -75,10 +75,10 @@ func (a *app) liftSigningKeys() {
 // isSigningKey tells the app's own key from one that another service gave it.
 func isSigningKey(m scan.Match) bool {
 	const ownUse, issued = `(?i)jwt|session|cookie|token|auth\.config`, `(?i)client_?id|oauth|captcha|webhook|consumer|app_?id|api_?key|auth0`
-	nearby := m.File.Path + m.File.Text[max(0, m.Start-80):m.End] + m.Following(80)
+	setting := m.File.Path + around(m, 80)
 	isWholeValue := !strings.HasSuffix(m.Before(), "env.") && !str.Is(`^\s*\+`, m.After()) && str.Is(`^[ -~]+$`, m.Group(2))
-	isMemberOfEnum := str.Is(`\benum \w+\s*\{[^{}]*$`, m.File.Text[max(0, m.Start-2*scan.LongestLine):m.Start]) // which names a setting
-	return wire.Reading("", m.File) != "" && isWholeValue && !isMemberOfEnum && str.Is(ownUse, nearby) && !str.Is(issued, nearby)
+	isMemberOfEnum := str.Is(`\benum \w+\s*\{[^{}]*$`, preceding(m, 2*scan.LongestLine)) // which names a setting
+	return wire.Reading("", m.File) != "" && isWholeValue && !isMemberOfEnum && str.Is(ownUse, setting) && !str.Is(issued, setting)
 }
 
 // countQuoted counts the places outside comments where a text is a whole string.

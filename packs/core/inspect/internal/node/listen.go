@@ -32,19 +32,27 @@ func (a *app) startServer(command string, at, call scan.Match) {
 func (a *app) findPort(command string, at, call scan.Match) {
 	switch {
 	case strings.HasPrefix(command, "fastify start"):
-		listen.Serve(a.Project, cmp.Or(listen.PortIn(str.Capture(`(?:-p|--port)[ =](\d+)`, command)), 3000), at)
+		listen.Serve(a.Project, portOption(command), at)
 		a.Bake("FASTIFY_ADDRESS", "0.0.0.0")
 	case strings.Contains(command, ".output/server/index.mjs"): // Nitro
-		listen.Serve(a.Project, 3000, at)
+		listen.Serve(a.Project, usualPort, at)
 	case a.Framework == "strapi" || a.Framework == "adonisjs":
-		listen.Serve(a.Project, 3000, a.Dep("@strapi/strapi", "@adonisjs/core", "@adonisjs/framework"))
+		listen.Serve(a.Project, usualPort, a.Dep("@strapi/strapi", "@adonisjs/core", "@adonisjs/framework"))
 		a.Bake("HOST", "0.0.0.0")
 	case call.OK() || a.Framework != "" && a.Framework != "grpc" || a.declaresRoutes():
 		patched := len(a.Patches)
-		listen.At(a.Project, call, 3000)
+		listen.At(a.Project, call, usualPort)
 		a.openFastify(call)
 		a.settleAddress(call, len(a.Patches) > patched)
 	}
+}
+
+// usualPort is where Node's frameworks listen unless they are told otherwise.
+const usualPort = 3000
+
+// portOption returns the port that a framework's own command listens on.
+func portOption(command string) int {
+	return cmp.Or(listen.PortIn(str.Capture(`(?:-p|--port)[ =](\d+)`, command)), usualPort)
 }
 
 // declaresRoutes is true of code that answers requests, although some library does the listening.
@@ -140,7 +148,7 @@ func (a *app) ownTLS() scan.Match {
 	if !secure.OK() || a.pkg.OnBun || a.Code.Find("requestCert", `\brequestCert["']? *(?:[:=] *[^f ]|[,}])`).OK() {
 		return scan.Match{}
 	}
-	lead := secure.File.Text[max(0, secure.Start-300):secure.Start]
+	lead := preceding(secure, 300)
 	isOnly := len(secure.File.All(`\.listen\(`)) == 1 && !str.Is(`\bif ?\(|\?`, lead)
 	if isOnly || str.Is(`[^!]=== ?["']production["']\)? *[{?]`, lead) && strings.Contains(secure.Following(scan.LongestLine), "else") {
 		return secure

@@ -17,12 +17,12 @@ type lockIndex struct {
 	releases map[string][]string
 	// oldestNode is the oldest line that every production package says it runs on, or "".
 	oldestNode string
-	// registries are the addresses, other than npm's, that packages came from.
-	registries []string
+	// mirrors are the addresses of the public mirrors that packages came from.
+	mirrors []string
 }
 
-// maxRegistries bounds the edits that a lock file can cause.
-const maxRegistries = 4
+// maxMirrors bounds the edits that a lock file can cause.
+const maxMirrors = 4
 
 // locked reads the workspace's lock file once. It goes by lines, since
 // such files are large and their formats differ in little else.
@@ -102,14 +102,14 @@ func (index *lockIndex) add(entry lockEntry) {
 	}
 }
 
+// cameFrom notes a package's address if it is at a public mirror. Any other may
+// be a private registry, under whose packages' names anyone may publish in npm's.
 func (index *lockIndex) cameFrom(address string) {
-	if strings.Contains(address, "//registry.npmjs.org/") || strings.Contains(address, "//registry.yarnpkg.com/") || len(index.registries) == maxRegistries ||
-		slices.ContainsFunc(index.registries, func(known string) bool { return strings.HasPrefix(address, known) }) {
-		return
-	}
-	const tarball = `^(https?://[\w.:/-]+?/)(?:@[\w.-]+/)?[\w.-]+/(?:-|download)/(?:@[\w.-]+/)?[\w.-]+\.tgz`
-	if registry := str.Capture(tarball, address); registry != "" {
-		index.registries = append(index.registries, registry)
+	const publicMirror = `^https?://(?:(?:[\w-]+\.)*(?:taobao\.org|nlark\.com|npmmirror\.com|cnpmjs\.org)/(?:repository/npm/)?|` +
+		`(?:repo|mirrors)\.(?:huaweicloud|cloud\.tencent|tencent|tencentyun)\.com/(?:repository/)?npm/)`
+	mirror := str.Re(publicMirror).FindString(address)
+	if mirror != "" && len(index.mirrors) < maxMirrors && !slices.Contains(index.mirrors, mirror) {
+		index.mirrors = append(index.mirrors, mirror)
 	}
 }
 

@@ -133,9 +133,6 @@ func (pkg *Package) managerEnv(version string) []string {
 	case pkg.Root.Has(".npmrc") && pkg.Manager == "npm":
 		env = append(env, "npm_config_engine_strict=false")
 	}
-	if pkg.Root.Has(".npmrc") && len(pkg.foreignRegistries()) > 0 {
-		env = append(env, "npm_config_registry="+usualRegistry)
-	}
 	if pkg.Manager == "npm" && semver.Older(version, "15") && pkg.Top().installHooks() != "" {
 		env = append(env, "npm_config_unsafe_perm=true") // or npm 6, as root, passes over the package's install scripts
 	}

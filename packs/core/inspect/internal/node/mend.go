@@ -18,6 +18,10 @@ func replacement(name, release, reason string) manifestEdit {
 	return manifestEdit{`s#"` + name + `": *"[^"]*"#"` + name + `": "` + release + `"#`, reason}
 }
 
+func addition(name, release, reason string) manifestEdit {
+	return manifestEdit{`0,/"dependencies": *{/s//& "` + name + `": "` + release + `",/`, reason}
+}
+
 // An outdated package can no longer work in the releases from since up to before until, and works in release.
 type outdated struct{ name, since, until, release, fault string }
 
@@ -69,8 +73,7 @@ func (a *app) require(name, release string) {
 		return
 	}
 	a.Deps[name] = a.pkg.JSON.Top()
-	a.pkg.additions = append(a.pkg.additions, manifestEdit{
-		`0,/"dependencies": *{/s//& "` + name + `": "` + release + `",/`, "The app needs " + name + ", which package.json does not list, so it is added."})
+	a.pkg.additions = append(a.pkg.additions, addition(name, release, "The app needs "+name+", which package.json does not list, so it is added."))
 }
 
 // requireForgotten adds the driver that the app's settings name, and the

@@ -55,7 +55,7 @@ func (a *app) findMigrations() {
 
 func (a *app) migrationCommand() (string, scan.Match) {
 	if a.drizzleHistoryIsBehind() {
-		return a.drizzleCommand(""), a.pkg.JSON.Locate(`"drizzle-kit"`)
+		return a.drizzleCommand(""), a.pkg.locate("drizzle-kit")
 	}
 	if command, at := a.scriptedMigration(); command != "" {
 		return command, at
@@ -98,7 +98,7 @@ func (a *app) migrationFile() string {
 func (a *app) scriptedMigration() (string, scan.Match) {
 	for _, step := range a.startMigrations {
 		if command := a.migrationIn("migrate", step); command != "" {
-			return command, a.pkg.JSON.Locate(`"scripts"`)
+			return command, a.pkg.locate("scripts")
 		}
 	}
 	names := a.pkg.scriptNames()
@@ -173,7 +173,7 @@ func forEveryDeployment(command string) string {
 // usualMigration is for an app with no script for its migration tool.
 func (a *app) usualMigration() (string, scan.Match) {
 	migration := a.migrationFile()
-	at := func(tool string) scan.Match { return a.pkg.JSON.Locate(`"` + tool + `"`) }
+	at := func(tool string) scan.Match { return a.pkg.locate(tool) }
 	switch {
 	case a.pkg.Depends("drizzle-kit"):
 		return a.drizzleCommand(migration), at("drizzle-kit")

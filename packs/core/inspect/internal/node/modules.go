@@ -26,8 +26,8 @@ loader.load = function (file) {
 // addModule writes a module of ours into the app's folder.
 func (a *app) addModule(name, why, text string) {
 	to := path.Join(a.workdir(), name)
-	if !slices.ContainsFunc(a.modules, func(step plan.Step) bool { return step.To == to }) {
-		a.modules = append(a.modules, plan.Step{Why: why, Write: strings.Split(text, "\n"), To: to})
+	if !slices.ContainsFunc(a.lastSteps, func(step plan.Step) bool { return step.To == to }) {
+		a.lastSteps = append(a.lastSteps, plan.Step{Why: why, Write: strings.Split(text, "\n"), To: to})
 	}
 	a.NeedsOurImage = "lacks " + name + ", which the app needs in a cluster"
 }
@@ -38,8 +38,11 @@ func (a *app) preload(name, why, text string) {
 	a.addNodeOption("--require " + path.Join(a.workdir(), name))
 }
 
-func (a *app) addNodeOption(option string) {
-	if options := a.NoteVariable("NODE_OPTIONS", scan.Match{}).Value; !strings.Contains(options, option) {
-		a.Bake("NODE_OPTIONS", strings.TrimSpace(options+" "+option))
+func (a *app) addNodeOption(option string) { a.extendVariable("NODE_OPTIONS", " ", option) }
+
+// extendVariable adds an item, once, to a variable of the image that holds a list.
+func (a *app) extendVariable(name, separator, item string) {
+	if list := a.NoteVariable(name, scan.Match{}).Value; !strings.Contains(list, item) {
+		a.Bake(name, strings.TrimPrefix(list+separator+item, separator))
 	}
 }

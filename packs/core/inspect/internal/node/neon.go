@@ -1,8 +1,6 @@
 package node
 
 import (
-	"path"
-
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/semver"
 	"kickstart/packs/core/inspect/internal/wire"
@@ -52,8 +50,7 @@ func (a *app) bridgeNeonDrivers() {
 	}
 	a.require("pg", "8")
 	a.keepDev, a.output = true, ""
-	a.addModule(neonModule, "The app's driver sends queries over HTTP, as only Neon takes them. This module passes them to Postgres.", answerNeon)
-	a.addNodeOption("--require " + path.Join(a.workdir(), neonModule))
+	a.preload(neonModule, "The app's driver sends queries over HTTP, as only Neon takes them. This module passes them to Postgres.", answerNeon)
 	a.Assume("address", "%s uses %s, which speaks only to Neon. The image's %s carries its HTTP queries to Postgres, but not those of a Pool or of edge code; better, use pg.",
 		scan.Place(driver), driver.Group(1), neonModule)
 }

@@ -10,7 +10,7 @@
 //	server, start, command        a plain server, and the command that starts it
 //	typescript, compiled          running the source, or what a compiler makes of it
 //	listen, handler, health       its port and its health path
-//	storage                       what it writes, or remembers in one process
+//	storage, data_files           what it writes, or remembers in one process
 //	variables, schema, dotenv     the ways in which it reads and checks variables
 //	settings, config, keys        settings files, and the signing keys in them
 //	database, mongo, orm_settings pointing a driver at the real database
@@ -59,8 +59,8 @@ type app struct {
 	startMigrations []string
 	// enumsSought counts the searches that its schemas have caused.
 	enumsSought int
-	// modules write files of ours that Node loads before the app.
-	modules []plan.Step
+	// lastSteps end the build: they write modules of ours, and set aside what moves to a volume.
+	lastSteps []plan.Step
 }
 
 // Inspect returns the apps of a folder that has a package.json.
@@ -125,7 +125,7 @@ func newApp(pkg *Package) *app {
 // takeIn counts a package's dependencies and source as the app's.
 func (a *app) takeIn(member *Package) {
 	for name := range member.Dependencies("dependencies") {
-		a.Deps[name] = member.JSON.Locate(`"` + name + `"`)
+		a.Deps[name] = member.locate(name)
 	}
 	if member != a.pkg {
 		a.ReadSource(member.Folder, scriptExtensions()...)
@@ -163,6 +163,7 @@ func (a *app) finish() *project.Project {
 	a.mendTypeORMSettings()
 	a.findMigrations()
 	a.migrateSharedDatabase()
+	a.keepDataFiles()
 	a.pointOutSeeds()
 	a.mendSequelizeSettings()
 	a.copyDevelopmentSettings()
@@ -173,6 +174,8 @@ func (a *app) finish() *project.Project {
 	a.bridgeNeonDrivers()
 	a.dropNeedlessBuild()
 	a.loadSourceLibraries()
+	a.completeImports()
+	a.exposeHoistedPackages()
 	a.mendBuild()
 	a.widenLoaderPatterns()
 	a.readEnvironmentForFile()
@@ -181,6 +184,12 @@ func (a *app) finish() *project.Project {
 }
 
 func (a *app) workdir() string { return path.Join(recipe.AppDir, a.Context().Rel(a.Path)) }
+
+// runHere returns the step of the build that runs a command in the app's folder.
+func (a *app) runHere(command string) plan.Step { return a.pkg.runIn(a.Folder, command) }
+
+// startLine is the image's command, to be searched.
+func (a *app) startLine() string { return strings.Join(a.Image.Start, " ") }
 
 // surveyNode is survey, with what Prisma's schema says.
 func (a *app) surveyNode() {
@@ -201,7 +210,7 @@ func (a *app) containerize() {
 	pkg := a.pkg
 	keepDev := a.keepDev || pkg.Root.Path != a.Path || a.needsDevDependencies()
 	stage := pkg.buildStage(a.Project, a.Build, !keepDev && len(a.Build) == 0)
-	stage.Steps = slices.Concat(a.missingToolSteps(append([]string{pkg.Script("postinstall")}, a.Build...)...), stage.Steps, a.assetsStep(), a.findEntryStep(), a.modules)
+	stage.Steps = slices.Concat(a.missingToolSteps(append([]string{pkg.Script("postinstall")}, a.Build...)...), stage.Steps, a.assetsStep(), a.findEntryStep(), a.lastSteps)
 	if !keepDev && len(a.Build) > 0 && a.output == "" && pkg.pruneCommand() != "" {
 		stage.Steps = append(stage.Steps, pkg.runIn(pkg.Root, pkg.pruneCommand()))
 	}
@@ -209,10 +218,10 @@ func (a *app) containerize() {
 	stage.Steps = slices.Concat(stage.Steps, a.dotenvSteps(), storage.LinkSteps(a.Project, a.workdir()))
 
 	final := plan.Stage{From: pkg.Image(a.Version) + "-slim", Workdir: a.workdir(), Steps: []plan.Step{recipe.CopyBuilt(recipe.AppDir, recipe.AppDir)}}
-	if a.output != "" && len(a.Links) == 0 && len(a.Migrate) == 0 && len(a.modules) == 0 {
+	if a.output != "" && len(a.Links) == 0 && len(a.Migrate) == 0 && len(a.lastSteps) == 0 {
 		final.Steps = []plan.Step{recipe.CopyBuilt(path.Join(a.workdir(), a.output), "./"+a.output)}
 	}
-	final.Steps = append(a.missingToolSteps(strings.Join(a.Image.Start, " "), strings.Join(a.Migrate, " ")), final.Steps...)
+	final.Steps = append(a.missingToolSteps(a.startLine(), strings.Join(a.Migrate, " ")), final.Steps...)
 	a.tuneCompilers(commands)
 	if !str.Is(`^(?:node|bun) [^&;]*$`, commands) || len(a.Migrate) > 0 {
 		final.Env = []string{pkg.binPath()}

@@ -53,8 +53,7 @@ func (a *app) giveSettingsToProduction() {
 			}
 			script = `s/"development"/"production"/`
 			if a.Code.Mentions("use_env_variable").OK() && backing.Provides(a.Database()) {
-				env.NoteValue(a.Project, "DATABASE_URL", development, "", false, true)
-				a.connectURL("DATABASE_URL")
+				a.insistOnURL("DATABASE_URL", development)
 				script = `s/"development" *: *{/"production": { "use_env_variable": "DATABASE_URL",/`
 			}
 		}

@@ -64,6 +64,9 @@ func ReadPackage(f scan.Folder) (*Package, error) {
 // Top is the package.json of the workspace.
 func (pkg *Package) Top() *Package { return cmp.Or(PackageAt(pkg.Root), pkg) }
 
+// locate finds a key of package.json, such as a dependency's name.
+func (pkg *Package) locate(key string) scan.Match { return pkg.JSON.Locate(`"` + key + `"`) }
+
 // Script returns the text of a script, or "".
 func (pkg *Package) Script(name string) string { return scan.Dig[string](pkg.Fields, "scripts", name) }
 

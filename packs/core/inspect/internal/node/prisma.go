@@ -42,7 +42,7 @@ func (a *app) usePrisma(schema *scan.File) {
 	a.Build = append([]string{"prisma generate" + flag}, a.Build...)
 	a.keepDev, a.output = true, ""
 	switch {
-	case a.Requires(plan.MongoDB) || strings.Contains(strings.Join(a.Image.Start, " "), "prisma"):
+	case a.Requires(plan.MongoDB) || strings.Contains(a.startLine(), "prisma"):
 	case a.prismaHistoryIsCurrent():
 		a.MigrateWith(schema.Top(), "prisma migrate deploy"+flag)
 	case semver.Older(a.pkg.VersionOf("prisma"), "7"):

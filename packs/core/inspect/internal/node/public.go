@@ -17,7 +17,7 @@ const (
 	// noAddress has the form of an address, and leads nowhere.
 	noAddress = "https://unset.invalid"
 	// privateAddress matches an address on a developer's machine or in Compose.
-	privateAddress = `^http://(?:[\w-]+|127\.0\.0\.1|0\.0\.0\.0)(?::\d+)?(?:/|$)`
+	privateAddress = `^http://(?:[\w-]+|127\.0\.0\.1|0\.0\.0\.0)(?::\d+)?(?:/|$)|^https?://[\w.-]+\.localhost\b`
 )
 
 // NamesAPI reports whether a variable of some pages is to hold their API's address, and has no real one.

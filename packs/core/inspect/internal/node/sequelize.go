@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"kickstart/packs/core/inspect/internal/backing"
-	"kickstart/packs/core/inspect/internal/env"
 	"kickstart/packs/core/inspect/internal/recipe"
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/str"
@@ -38,11 +37,9 @@ func (a *app) freeSequelizeSettings() {
 	}
 	switch name := str.Capture(`"use_env_variable"\s*:\s*"(\w+)"`, production.Group(0)); {
 	case name != "":
-		env.NoteValue(a.Project, name, production, "", false, true)
-		a.connectURL(name)
+		a.insistOnURL(name, production)
 	case a.Code.Mentions("use_env_variable").OK():
-		env.NoteValue(a.Project, "DATABASE_URL", production, "", false, true)
-		a.connectURL("DATABASE_URL")
+		a.insistOnURL("DATABASE_URL", production)
 		wire.Free(a.Project, need, production, "DATABASE_URL", `s#"production" *: *{#& "use_env_variable": "DATABASE_URL",#`)
 	}
 }
@@ -57,8 +54,7 @@ func (a *app) writeSequelizeSettings() {
 	if !a.Contains(name) || a.Has(a.Rel(name)) || slices.Contains(a.Copied, a.Rel(name)) {
 		return
 	}
-	env.NoteValue(a.Project, "DATABASE_URL", loaded, "", false, true)
-	a.connectURL("DATABASE_URL")
+	a.insistOnURL("DATABASE_URL", loaded)
 	a.Assume("settings", "%s is not in the repository, so the image has one that names DATABASE_URL.", name)
 	a.writeFile(name, notCommitted, `{ "production": { "use_env_variable": "DATABASE_URL", "dialect": "`+string(a.Database())+`" } }`)
 }

@@ -51,8 +51,13 @@ func (a *app) mayBeLibrary() bool {
 	return isMember || scan.Dig[any](a.pkg.Fields, "exports") != nil || a.Framework == "" && a.Path != "."
 }
 
-// adoptDevDependencies counts the database packages of an app that lists them all for development.
+// adoptDevDependencies counts the clients of Redis and of its database that an app lists only for development.
 func (a *app) adoptDevDependencies() {
+	for _, client := range []string{"redis", "ioredis", "@fastify/redis"} {
+		if a.pkg.Depends(client) && !a.Uses(client) && a.imports(client) {
+			a.adopt(client)
+		}
+	}
 	const drivers = "pg mysql2 mysql mongoose mongodb sqlite3 better-sqlite3"
 	names := strings.Fields("sequelize knex typeorm drizzle-orm " + drivers)
 	if a.Uses(strings.Fields(drivers + " postgres mariadb tedious mssql @prisma/client @libsql/client @neondatabase/serverless")...) {
@@ -61,10 +66,12 @@ func (a *app) adoptDevDependencies() {
 	for _, name := range names {
 		loadedByORM := strings.Contains(drivers, name) && a.Uses("sequelize", "knex", "typeorm")
 		if a.pkg.Depends(name) && !a.Uses(name) && (loadedByORM || a.imports(name)) {
-			a.Deps[name], a.keepDev = a.pkg.JSON.Locate(`"`+name+`"`), true
+			a.adopt(name)
 		}
 	}
 }
+
+func (a *app) adopt(name string) { a.Deps[name], a.keepDev = a.pkg.locate(name), true }
 
 func (a *app) imports(name string) bool {
 	served := a.Code.Where(func(f *scan.File) bool { return !IsToolConfig(f.Path) && !isDataScript(f) })

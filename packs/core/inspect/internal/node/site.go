@@ -57,7 +57,7 @@ func (a *app) serveSite(output string) {
 	a.pkg.chooseVersion(a.Project)
 	a.Language, a.Evidence[0].Claim = "static", "site built with Node"
 	for name := range a.pkg.Dependencies("devDependencies") {
-		a.Deps[name] = a.pkg.JSON.Locate(`"` + name + `"`)
+		a.Deps[name] = a.pkg.locate(name)
 	}
 	a.FindFramework(`nextjs=next nuxt sveltekit=@sveltejs/kit astro gatsby docusaurus=@docusaurus/core angular=@angular/core react vue svelte vite`)
 	a.Own = a.pkg.own
@@ -71,7 +71,7 @@ func (a *app) serveSite(output string) {
 	stage.Steps = append(a.missingToolSteps(a.Build...), stage.Steps...)
 	stage.Steps, stage.Env = append(stage.Steps, a.gatherPages(output)...), append(stage.Env, public...)
 	a.AddStages(stage)
-	ServeFiles(a.Project, plan.Step{From: "build", Copy: []string{a.Pages.Built}, To: WebRoot}, a.pkg.JSON.Locate(`"build"`), true, a.pkg.basePath())
+	ServeFiles(a.Project, plan.Step{From: "build", Copy: []string{a.Pages.Built}, To: WebRoot}, a.pkg.locate("build"), true, a.pkg.basePath())
 }
 
 // gatherPages returns the step, if one is needed, that brings the built pages together in a folder that is known.
@@ -95,7 +95,7 @@ func (a *app) gatherPages(output string) []plan.Step {
 		return nil
 	}
 	a.Pages.Built = gathered
-	return []plan.Step{recipe.Because(why, a.pkg.runIn(a.Folder, command))}
+	return []plan.Step{recipe.Because(why, a.runHere(command))}
 }
 
 // basePath returns the path that the links of a site made for GitHub Pages start with, or "".

@@ -24,17 +24,18 @@ const moving = (Database) => new Proxy(Database, {
   construct: (_, given) => new Database(...moved(given)),
   apply: (_, self, given) => Database(...moved(given)),
 });
-const { prototype: loader } = require("module"), { load } = loader;
-loader.load = function (file) {
-  load.call(this, file);
-  if (file.endsWith("/better-sqlite3/lib/database.js")) this.exports = moving(this.exports);
-  if (file.endsWith("/sqlite3/lib/sqlite3.js")) this.exports.Database = moving(this.exports.Database);
-};`
+`
+	sqliteDrivers = `/\/(better-sqlite3\/lib\/database|libsql\/index|sqlite3\/lib\/sqlite3)\.js$/`
+	wrapDatabase  = `if (typeof this.exports === "function") this.exports = moving(this.exports);
+  else this.exports.Database = moving(this.exports.Database);`
 )
 
 // moveSQLiteFiles is for an app that changes a SQLite file which is committed, or whose name it works out as it runs.
 func (a *app) moveSQLiteFiles() {
 	driver := a.Dep("sqlite3", "better-sqlite3")
+	if a.Code.Find("file:", `["'\x60]file:[\w./-]+\.(?:db|sqlite)`).OK() { // without which libSQL is the client of a server
+		driver = scan.Either(driver, a.Dep("@libsql/client"))
+	}
 	inMemory := a.Code.Mentions(":memory:").OK() && !a.Code.Find(".db|.sqlite", `\.(?:db3?|sqlite3?)["'\x60]`).OK()
 	writes := a.Uses("sequelize", "typeorm", "knex", "drizzle-orm", "@adonisjs/lucid") || a.Code.Find("INSERT|insert", `(?i)insert into`).OK()
 	isMoved := a.Data != "" && a.Framework != "adonisjs" // which puts a folder of its own before any name
@@ -43,8 +44,8 @@ func (a *app) moveSQLiteFiles() {
 	}
 	a.Resolve(project.ReadOnlyDatabase())
 	a.KeepsData(driver)
-	a.modules = append(a.modules, tables.LockSQLiteAccounts(a.Project)...)
-	a.preload(sqliteModule, "The file system is read-only, so SQLite opens its files on a volume, starting from any that is committed.", moveSQLite)
+	a.lastSteps = append(a.lastSteps, tables.LockSQLiteAccounts(a.Project)...)
+	a.preload(sqliteModule, "The file system is read-only, so SQLite opens its files on a volume, starting from any that is committed.", moveSQLite+afterLoading(sqliteDrivers, wrapDatabase))
 }
 
 // maxSchemas bounds the searches that written files can cause.

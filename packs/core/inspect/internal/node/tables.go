@@ -148,7 +148,7 @@ func (a *app) leavesTablesToSQLFiles() bool {
 // alwaysSyncs reports whether the app calls Sequelize's sync on no condition.
 func (a *app) alwaysSyncs() bool {
 	for m := range a.Code.All(".sync(", `\.sync\(\s*(?:[{)]|$)`) {
-		if lead := m.File.Text[max(0, m.Start-200):m.Start]; !str.Is(`\bif ?\(|&&`, lead) && !isDataScript(m.File) {
+		if lead := preceding(m, nearby); !str.Is(`\bif ?\(|&&`, lead) && !isDataScript(m.File) {
 			return true
 		}
 	}

@@ -1,11 +1,13 @@
 package node
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
 
 	"kickstart/packs/core/inspect/internal/recipe"
+	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/str"
 	"kickstart/packs/plan"
 )
@@ -70,8 +72,8 @@ func (a *app) needsDevDependencies() bool {
 	if len(a.pkg.Dependencies("devDependencies")) == 0 {
 		return false
 	}
-	for m := range a.Code.All(importWords, importsPackage) {
-		if name := m.Group(1); !a.Uses(name) && !isBuiltIn(name) && !IsToolConfig(m.File.Path) && !strings.Contains(m.Line(), "import type") && !a.isTypesOrAlias(name) {
+	for name := range a.unlistedImports() {
+		if name != "express" || a.pkg.Depends(name) || !a.Uses("@nestjs/platform-express") { // which brings it
 			return true
 		}
 	}
@@ -81,13 +83,41 @@ func (a *app) needsDevDependencies() bool {
 	return importsHelpers || slices.ContainsFunc(strings.Fields(loadedByLibraries), isDev)
 }
 
-// isTypesOrAlias is true of an import that is no package of its own: a folder of the app's, or what Nest's adapter brings.
-func (a *app) isTypesOrAlias(name string) bool {
+// unlistedImports yields the packages that the app imports as it runs, and that are no production dependency.
+func (a *app) unlistedImports() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for m := range a.Code.All(importWords, importsPackage) {
+			if name := m.Group(1); a.isUnlisted(m) && !IsToolConfig(m.File.Path) && !a.isAlias(name) && !yield(name) {
+				return
+			}
+		}
+	}
+}
+
+// isUnlisted is true of a match of importsPackage that needs more than Node and the production dependencies.
+func (a *app) isUnlisted(imported scan.Match) bool {
+	return !a.Uses(imported.Group(1)) && !isBuiltIn(imported.Group(1)) && !strings.Contains(imported.Line(), "import type")
+}
+
+// exposeHoistedPackages lets the app import what only its packages depend on, as it can when one of pnpm's commands starts it.
+func (a *app) exposeHoistedPackages() {
+	if a.pkg.Manager != "pnpm" || !a.compilesEachFile() {
+		return
+	}
+	for name := range a.unlistedImports() {
+		if !a.pkg.Depends(name) {
+			a.extendVariable("NODE_PATH", ":", path.Join(recipe.AppDir, a.Context().Rel(a.pkg.Root.Path), "node_modules/.pnpm/node_modules"))
+			return
+		}
+	}
+}
+
+// isAlias is true of an import that is no package, but a folder of the app's.
+func (a *app) isAlias(name string) bool {
 	if a.pkg.Depends(name) {
 		return false
 	}
-	return a.HasDir(name) || a.HasDir("src/"+name) || name == "express" && a.Uses("@nestjs/platform-express") ||
-		strings.Contains(a.File("tsconfig.json").Text, `"`+strings.Split(name, "/")[0]+`/`)
+	return a.HasDir(name) || a.HasDir("src/"+name) || strings.Contains(a.File("tsconfig.json").Text, `"`+strings.Split(name, "/")[0]+`/`)
 }
 
 func isBuiltIn(module string) bool {

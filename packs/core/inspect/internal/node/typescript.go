@@ -28,6 +28,11 @@ func (a *app) hasPathAliases() bool {
 	return a.File("tsconfig.json").Find(`"paths"\s*:\s*\{\s*"`).OK()
 }
 
+// needsDecoratorTypes is true of an app that tsx cannot run, as it leaves those out.
+func (a *app) needsDecoratorTypes() bool {
+	return a.Uses("reflect-metadata", "typeorm", "@nestjs/core")
+}
+
 // runTypeScript returns the command that runs a source file: compiled, unless
 // the author runs the source and the build leaves behind something that the code needs.
 func (a *app) runTypeScript(entry string, loaders []string) string {
@@ -35,7 +40,7 @@ func (a *app) runTypeScript(entry string, loaders []string) string {
 	outDir := cmp.Or(str.Capture(`--outDir ([\w./-]+)`, build), a.compilerOption("outDir"))
 	isAsset := func(name string) bool { return !str.HasSuffix(name, ".ts", ".md") && !scan.IsTest(path.Base(name)) }
 	leftBehind := a.hasPathAliases() || a.compilerOption("baseUrl") != "" || a.sourceGlob().OK() ||
-		slices.ContainsFunc(a.Sub("src").Tree(), isAsset) || a.pkg.isModule() && a.importWithoutEnding().OK()
+		slices.ContainsFunc(a.Sub("src").Tree(), isAsset) || a.pkg.isModule() && !a.needsDecoratorTypes() && a.importWithoutEnding().OK()
 	runsSource := a.pkg.Depends("ts-node", "ts-node-dev", "tsx") || a.importByAlias().OK()
 	if outDir == "" || !str.Is(`\btsc\b`, build) || leftBehind && runsSource || len(loaders) > 0 {
 		return a.runSource(entry, loaders)
@@ -53,7 +58,7 @@ func (a *app) runSource(entry string, loaders []string) string {
 	version, _ := a.pkg.Version()
 	command := []string{"ts-node", "--transpile-only"}
 	switch {
-	case a.pkg.Depends("tsx") && !a.Uses("reflect-metadata", "typeorm"): // which leaves out decorators' types
+	case a.pkg.Depends("tsx") && !a.needsDecoratorTypes():
 		command = []string{"tsx"}
 	case isModule && a.importWithoutEnding().OK():
 		command = []string{"tsx"}

@@ -49,7 +49,7 @@ func (pkg *Package) statedNode(lines []string) (string, scan.Match) {
 	}
 	for _, holder := range []*Package{pkg, pkg.Top()} {
 		if wanted := cmp.Or(scan.Dig[string](holder.Fields, "volta", "node"), scan.Dig[string](holder.Fields, "engines", "node")); len(semver.Numbers(wanted)) > 0 {
-			return cmp.Or(semver.Choose(wanted, lines...), semver.Newest(semver.Line(wanted, 1), oldestNode)), holder.JSON.Locate(`"node"`)
+			return cmp.Or(semver.Choose(wanted, lines...), semver.Newest(semver.Line(wanted, 1), oldestNode)), holder.locate("node")
 		}
 	}
 	if base := pkg.ownDockerfile().Base(`(?:^|/)node:(\d+)`); base.OK() && slices.Contains(lines, base.Group(1)) {
@@ -137,14 +137,14 @@ func (pkg *Package) managerFloor() string {
 // sassReplacement installs the only release of node-sass 4 that runs on oldestNode, even where another package brings it.
 func (pkg *Package) sassReplacement() []manifestEdit {
 	const release = "4.14.1"
-	edit := replacement("node-sass", release, "This release of node-sass no longer compiles, so "+release+" is installed.")
-	if !pkg.bringsOlder("node-sass", "4.14") {
+	const why = "This release of node-sass no longer compiles, so " + release + " is installed."
+	switch {
+	case !pkg.bringsOlder("node-sass", "4.14"):
 		return nil
+	case pkg.Depends("node-sass"):
+		return []manifestEdit{replacement("node-sass", release, why)}
 	}
-	if !pkg.Depends("node-sass") {
-		edit.script = `0,/"dependencies": *{/s//& "node-sass": "` + release + `",/`
-	}
-	return []manifestEdit{edit}
+	return []manifestEdit{addition("node-sass", release, why)}
 }
 
 // findSourceCeiling looks for the options and the calls that Node has since dropped.

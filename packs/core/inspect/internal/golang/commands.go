@@ -19,11 +19,13 @@ const (
 	toolCommand       = `(?i)migrat|seed|version|help|completion|gen|make|doc|swag|^db|database|user|admin|config|check|test|work|cron|queue|consum|route`
 )
 
-// findCommands settles the arguments with which the program serves, and with which it migrates.
-func findCommands(p *project.Project, migrator scan.Match) {
+// findCommands settles the arguments with which the program serves, and with which it migrates. The flags are those of the serving command.
+func findCommands(p *project.Project, migrator scan.Match, flags []string) {
 	plain := p.Image.Start
 	if command := scan.Either(subcommand(p, servingCommands), onlyOtherCommand(p)); command.OK() && p.Port != 0 {
-		p.StartWith(command, withCommand(p, plain, command))
+		p.StartWith(command, withCommand(p, plain, command, flags...))
+	} else {
+		p.Image.Start = slices.Concat(plain, flags) // the program is itself a command
 	}
 	findMigration(p, plain, migrator)
 }

@@ -3,6 +3,7 @@ package golang
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"kickstart/packs/core/inspect/internal/program"
 	"kickstart/packs/core/inspect/internal/project"
@@ -13,15 +14,39 @@ import (
 // stringFlag matches the declaration of a flag with no default: the variable that holds it (group 1 or 2), and its name.
 const stringFlag = `(?:(\w+) +:?= +[\w.()]*\.StringP?\(|\.StringP?\(|\.StringVarP?\(&(?:\w+\.)*(\w+), *)"([\w-]+)", *(?:"\w?", *)?"", *(?:"[^"]*"\)|$)`
 
-// passSettingsFlag tells a program which settings file to read, if it has a flag for that and no default.
-func passSettingsFlag(p *project.Project) {
+// settingsFlag finds the flag with no default that tells the program which settings file to read, if it must be told.
+func settingsFlag(p *project.Project) (name string, at scan.Match) {
 	const ofSettings = `^(?:config(?:[-_]?(?:[fF]ile|[pP]ath))?|conf|cfg|c|f)$`
 	for flag := range p.Code.All(".String", stringFlag) {
 		if str.Is(ofSettings, flag.Group(3)) && !str.Is(`(?i)dir|folder`, flag.Line()) && mustBeToldSettings(p) {
-			p.Image.Start = append(p.Image.Start, "--"+flag.Group(3)+"="+program.FittestSettings(p))
-			return
+			return flag.Group(3), flag
 		}
 	}
+	for flag := range p.Code.All("StringFlag{|PathFlag{", `cli\.(?:String|Path)Flag\{`) {
+		fields := flag.After()
+		if fields == "" {
+			fields = flag.Block().Group(0)
+		}
+		name, required := str.Capture(`\bName: *"([\w-]+)`, fields), str.Is(`Required: +true`, fields) && len(program.Settings(p)) > 0
+		if str.Is(ofSettings, name) && !str.Is(`(?i)\bValue:|\bdir|folder`, fields) && (required || mustBeToldSettings(p)) {
+			return name, flag
+		}
+	}
+	return "", scan.Match{}
+}
+
+// passSettingsFlag gives the program that flag. It returns the flag instead if it belongs after a subcommand.
+func passSettingsFlag(p *project.Project) (later []string) {
+	name, at := settingsFlag(p)
+	if name == "" {
+		return nil
+	}
+	flag := "--" + name + "=" + program.FittestSettings(p)
+	if slices.ContainsFunc(enclosing(at), func(opener scan.Match) bool { return strings.Contains(opener.Group(0), "cli.Command{") }) {
+		return []string{flag}
+	}
+	p.Image.Start = append(p.Image.Start, flag)
+	return nil
 }
 
 // mustBeToldSettings reports whether a program has a settings file that it neither finds nor does without.

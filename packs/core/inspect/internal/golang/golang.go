@@ -34,7 +34,8 @@ const (
 	moduleLine = `(?m)^\s*module\s+"?([^\s"]+)`
 	frameworks = `gin=github.com/gin-gonic/gin echo=github.com/labstack/echo* fiber=github.com/gofiber/fiber* chi=github.com/go-chi/chi*
 		gorilla=github.com/gorilla/mux beego=github.com/beego/beego* beego=github.com/astaxie/beego iris=github.com/kataras/iris*
-		go-zero=github.com/zeromicro/go-zero/rest goframe=github.com/gogf/gf* hertz=github.com/cloudwego/hertz grpc=google.golang.org/grpc`
+		go-zero=github.com/zeromicro/go-zero/rest goframe=github.com/gogf/gf* goyave=goyave.dev/goyave* kratos=github.com/go-kratos/kratos/v2/transport/http
+		hertz=github.com/cloudwego/hertz grpc=google.golang.org/grpc`
 )
 
 // Inspect returns the services of the module in a folder.
@@ -96,8 +97,9 @@ func (m module) inspect(main scan.Match) *project.Project {
 	chooseDatabase(p)
 	p.Image.Start = []string{program.Binary(p, "server")}
 	program.UseExampleSettings(p)
+	var commandFlags []string
 	if !program.ChooseSettings(p) {
-		passSettingsFlag(p)
+		commandFlags = passSettingsFlag(p)
 	}
 	bindViperKeys(p)
 	m.findListener(p)
@@ -111,8 +113,8 @@ func (m module) inspect(main scan.Match) *project.Project {
 	liftPasswords(p)
 	freeAddresses(p)
 	passRequiredFlags(p)
-	findCommands(p, migrator)
-	if !migrator.OK() {
+	findCommands(p, migrator, commandFlags)
+	if !migrator.OK() && !m.othersMakeTables(p) {
 		migrator = migrateFromModels(p)
 	}
 	if tables.Engine(p) != "" {

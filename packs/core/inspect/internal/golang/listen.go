@@ -15,6 +15,9 @@ import (
 // usualPort is for a server whose port is not found, or is one that only root may take.
 const usualPort = 8080
 
+// namesPort matches a line that gives a port its number, and no sum of which that is a part.
+const namesPort = `(?i)^[^+]*(?:port|addr|listen|bind)[^+]*$`
+
 func (m module) findListener(p *project.Project) {
 	all, shared := listeners(p), len(m.services()) > 1
 	if len(all) == 0 && (p.Deliberate || !servesUnseen(p)) || len(all) > 0 && shared && !m.reaches(p.Code, all) {
@@ -86,7 +89,15 @@ func makeSureOfAddress(p *project.Project, chosen listener, all []listener, shar
 		program.OpenUpSettings(p)
 		return
 	}
-	if p.Port < 1024 || !differs && portLine(p) == chosen.opening.Line() {
+	// A number in other code may be any server's.
+	isStray := p.PortAt.OK() && p.PortAt.File != chosen.opening.File && strings.HasSuffix(p.PortAt.File.Path, ".go") && !str.Is(namesPort, portLine(p))
+	switch {
+	case isStray && len(ports) > 0:
+		program.MovePort(p, ports[0].ServerPort(), ports[0].At)
+	case isStray, !differs && portLine(p) == chosen.opening.Line():
+		program.MovePort(p, usualPort, chosen.opening)
+	}
+	if p.Port < 1024 {
 		program.MovePort(p, usualPort, chosen.opening)
 	}
 	p.Bake("LISTEN_ON", ":"+strconv.Itoa(p.Port))

@@ -65,6 +65,11 @@ func migrateFromModels(p *project.Project) scan.Match {
 	return main.Top()
 }
 
+// othersMakeTables is true of a worker whose module has GORM make the tables in another program.
+func (m module) othersMakeTables(p *project.Project) bool {
+	return p.Port == 0 && slices.ContainsFunc(str.SortedKeys(m.packages), func(dir string) bool { return len(m.packages[dir].Holding("AutoMigrate(")) > 0 })
+}
+
 // gormModels lists the structs that stand for tables, in packages that another program can import. The name is group 1.
 func gormModels(p *project.Project) (models []scan.Match) {
 	const keyed = `(?m)^\tgorm\.Model\b|gorm:"[^"]*(?i:primary_?key)|^\tID (?s:.*)gorm:"`

@@ -115,7 +115,7 @@ func addImport(p *project.Project, line scan.Match, required []scan.Match) {
 		}
 	}
 	// Wrappers of drivers, such as gorm's dialects and golang-migrate's.
-	p.Require(backing.Named(str.Capture(`/(?:dialects|database|driver)/(\w+)`, imported)), line)
+	p.Require(backing.Named(str.Capture(`.*/(?:dialects?|database|drivers?)/(\w+)`, imported)), line)
 }
 
 // version is the release of a module that go.mod requires or, where old ones left it out, the last in go.sum; or "".

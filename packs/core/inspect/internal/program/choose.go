@@ -19,7 +19,7 @@ func ChooseSettings(p *project.Project) (named bool) {
 		namesProfile = `(?:^|_)(?:ENV|ENVIRONMENT|PROFILE|RUN_MODE)$`
 	)
 	files := Settings(p)
-	profiles := files.Where(func(f *scan.File) bool { return profileOf(f.Path) != "" })
+	profiled := files.Where(func(f *scan.File) bool { return profileOf(f.Path) != "" })
 	for _, name := range str.SortedKeys(p.Vars) {
 		switch v := p.Vars[name]; {
 		case len(files) == 0 || v.Settled || !v.At.OK() || !str.HasSuffix(v.At.File.Path, ".go", ".rs"):
@@ -27,7 +27,7 @@ func ChooseSettings(p *project.Project) (named bool) {
 			if named = true; !NamesSettings(p, files) {
 				p.Bake(name, FittestSettings(p))
 			}
-		case str.Is(namesProfile, name) && !NamesSettings(p, profiles):
+		case str.Is(namesProfile, name) && !NamesSettings(p, profiled):
 			chooseProfile(p, v, files)
 		}
 	}
@@ -83,6 +83,21 @@ func UseExampleSettings(p *project.Project) {
 		if tried++; tried <= env.MaxExamples && isExpected(p, name) {
 			env.CopyExample(p, example, name)
 		}
+	}
+	useFittestProfile(p)
+}
+
+// useFittestProfile is for a program that names config.yml, where the repository has only such files as config.prod.yml.
+func useFittestProfile(p *project.Project) {
+	files := Settings(p)
+	if len(files) == 0 || len(p.Copied) > 0 || profileOf(files[0].Path) == "" || NamesSettings(p, files) {
+		return
+	}
+	dir, base := path.Split(files[0].Path)
+	plain := str.Re(`[._-]`+profiles+`\.`).ReplaceAllString(base, ".")
+	isNamed := p.Code.Mentions(plain+`"`).OK() || p.Code.Mentions("SetConfigName(").OK() && p.Code.Mentions(`"`+strings.TrimSuffix(plain, path.Ext(plain))+`"`).OK()
+	if plain != base && isNamed && !p.Has(p.Rel(dir+plain)) && !p.Code.Find(`"`+strings.TrimSuffix(plain, path.Ext(plain))+`"`, `\+|%`).OK() {
+		env.CopyExample(p, files[0].Path, dir+plain)
 	}
 }
 

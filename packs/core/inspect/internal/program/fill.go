@@ -56,7 +56,7 @@ func FillSettings(p *project.Project) (gathering, placing []plan.Step) {
 			filled = replaceCredential(p, s) || filled
 		}
 	}
-	if !filled {
+	if filled = replaceAddressParts(p) || filled; !filled {
 		return nil, nil
 	}
 	if p.Image.Start = recipe.After("sh "+fillScript, p.Image.Start); len(p.Migrate) > 0 {
@@ -86,7 +86,7 @@ type unfit struct {
 func unfitSettings(p *project.Project) (settings []unfit) {
 	for _, s := range AllSettings(p) {
 		if need := s.addressOf(); need != "" {
-			if v := p.Vars[plan.CustomaryURL(need)]; v != nil && v.Need == need && v.Customary {
+			if isUnreached(p, need) {
 				settings = append(settings, unfit{Setting: s})
 			}
 		} else if s.Signs() || s.opensAccount() || s.opensOtherService() {
@@ -115,7 +115,7 @@ func replaceAddress(p *project.Project, s Setting, need plan.Need) bool {
 		return false
 	}
 	wire.TakesAddress(p, need, plan.CustomaryURL(need), s.At)
-	replaceValue(p, s, plan.CustomaryURL(need)+afterName)
+	replaceValue(p, s, str.Capture(`^(mysql:)\w+:`, s.Value)+plan.CustomaryURL(need)+afterName) // GoFrame wants the driver first
 	return true
 }
 

@@ -3,7 +3,7 @@
 //	files, dotenv       what lies beside the program in its image
 //	settings, choose    its settings files, and which of them it is led to
 //	parse, setting      the values in them, and what each is for
-//	fill                the keys, passwords and addresses in them, which the container replaces
+//	fill, parts         the keys, passwords and addresses in them, which the container replaces
 //	variables           the variables that it reads indirectly, or parses
 //	listen              the address that its settings give it
 //	writes, sqlite      volumes for what it writes

@@ -97,7 +97,7 @@ func (s Setting) addressOf() plan.Need {
 	switch {
 	case str.Is(`^postgres(?:ql)?://|^host=`, s.Value):
 		return plan.Postgres
-	case str.Is(`^mysql://|^[^:]*(?::[^:]*)?@tcp\(`, s.Value):
+	case str.Is(`^mysql://|^(?:mysql:)?[^:]*(?::[^:]*)?@tcp\(`, s.Value):
 		return plan.MySQL
 	case strings.HasPrefix(s.Value, "mongodb://"):
 		return plan.MongoDB

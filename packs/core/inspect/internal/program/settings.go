@@ -90,9 +90,12 @@ func isOwnFile(p *project.Project, name string) bool {
 	return !slices.ContainsFunc(p.Repo.At(path.Dir(name)).Upward(), func(f scan.Folder) bool { return p.Repo.Roots[f.Path] && !f.Contains(p.Path) && f.Path != p.Path })
 }
 
+// profiles matches the words that say where a settings file is for.
+const profiles = `(prod|production|release|docker|staging|stage|dev|develop|development|local)`
+
 // profileOf returns the word in a settings file's name that says where it is for, or "".
 func profileOf(name string) string {
-	return str.Capture(`(?:^|[._-])(prod|production|release|docker|staging|stage|dev|develop|development|local)\.`, path.Base(name))
+	return str.Capture(`(?:^|[._-])`+profiles+`\.`, path.Base(name))
 }
 
 // fitness is low for the files that suit production.

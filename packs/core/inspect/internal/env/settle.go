@@ -70,7 +70,7 @@ func isNeededSecret(v *project.Variable) bool {
 // settleValue gives a variable that is no secret what the app needs to start:
 // its example, else the usual value, else a stand-in.
 func settleValue(p *project.Project, v *project.Variable) {
-	if hasUnsafeExample(v) {
+	if hasUnsafeExample(v) || describesAmount(v) {
 		v.Example = ""
 	}
 	if fallbackOnlyFills(v) {
@@ -99,6 +99,11 @@ func settleValue(p *project.Project, v *project.Variable) {
 	case v.Strict || unset && (needed && p.Language == "node" || v.Required && !strings.HasPrefix(v.Example, "$")) && !v.Tested:
 		v.Required, v.Value, v.StandIn = true, standIn, true
 	}
+}
+
+// describesAmount is true of an example that says in words what number to write.
+func describesAmount(v *project.Variable) bool {
+	return str.Is(hashingCost+"|"+expiry, v.Key()) && str.Is(`^[A-Za-z]+(?: [A-Za-z]+)+$`, v.Example)
 }
 
 // wouldListenOnLoopback is true of the app's own host, if it must be given one or would be given its machine's.

@@ -147,5 +147,5 @@ func (pkg *Package) NeedsLegacyHashes() bool {
 	return pkg.BuildScript() != "" && pkg.bringsOlder("webpack", "5.61") || slices.ContainsFunc([][2]string{
 		{"webpack", "5.61"}, {"react-scripts", "5"}, {"@vue/cli-service", "5"}, {"next", "12"}, {"nuxt", "3"}, {"laravel-mix", "6"},
 		{"@angular/core", "13"}, {"preact-cli", "4"}, {"@quasar/app", "3"}, {"umi", "4"}, {"razzle", "4"}, {"gatsby", "3"},
-	}, func(tool [2]string) bool { return semver.Older(pkg.installed(tool[0]), tool[1]) })
+	}, func(tool [2]string) bool { return pkg.predates(tool[0], tool[1]) })
 }

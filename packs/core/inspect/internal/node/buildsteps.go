@@ -30,6 +30,9 @@ const (
 // typesMayDrift is the assumption made when TypeScript is compiled without a lock file.
 const typesMayDrift = "Where no lock file fixes them, newer type definitions may not suit the code, so type errors do not stop the build."
 
+// despiteTypeErrors follows a call of tsc, which ends with 2 if it found errors and wrote its output all the same.
+const despiteTypeErrors = " || [ $? = 2 ]"
+
 // forImageAll joins a script's steps as the image runs them, and reports whether that changed any.
 func (a *app) forImageAll(steps []ScriptStep) (script string, changed bool) {
 	var commands []string
@@ -128,5 +131,5 @@ func (a *app) pastTypeErrors(command string) string {
 	if settings.Find(`"noEmitOnError"\s*:\s*true`).OK() {
 		command += " --noEmitOnError false"
 	}
-	return "{ " + command + " || [ $? = 2 ]; }" // 2: errors, but the output was written
+	return "{ " + command + despiteTypeErrors + "; }"
 }

@@ -117,6 +117,11 @@ func (a *app) buildSteps() []string {
 	return stepsOf(a.pkg.Expand(strings.Join(append([]string{a.pkg.Script("postbuild")}, a.Build...), " && ")))
 }
 
+// buildsWith reports whether a pattern matches one of them.
+func (a *app) buildsWith(pattern string) bool {
+	return slices.ContainsFunc(a.buildSteps(), str.Re(pattern).MatchString)
+}
+
 // onlyCompiles reports whether the build leaves imports as the source spells them.
 func (a *app) onlyCompiles() bool {
 	const plain = `^(?:\{ )?(?:tsc|rimraf|rm|cp|copy\w*|cpx|ncp|shx|mkdir|prisma|eslint)(?:\s|$)`
@@ -144,9 +149,9 @@ func (a *app) importByAlias() scan.Match {
 func (a *app) assetsStep() []plan.Step {
 	const asset = `\.(?:ejs|pug|hbs|handlebars|njk|liquid|mjml|html|css|sql|graphql|gql|proto|ya?ml|json|txt)$`
 	out, _, _ := strings.Cut(a.entry(), "/")
-	copies := slices.ContainsFunc(a.buildSteps(), func(step string) bool { return str.Is(`^(?:cp|ncp|shx|gulp|nps|node ace)|(?i:copy)| -D\b`, step) })
-	if !str.Is(builtFile, out) || !a.compilesEachFile() || copies || strings.Contains(a.File("nest-cli.json").Text, `"assets"`) ||
-		!slices.ContainsFunc(a.Sub("src").Tree(), func(name string) bool { return str.Is(asset, name) }) {
+	copies := a.buildsWith(`^(?:cp|ncp|shx|gulp|nps|node ace)|(?i:copy)| -D\b`) || strings.Contains(a.File("nest-cli.json").Text, `"assets"`)
+	isAsset := func(name string) bool { return str.Is(asset, name) }
+	if !str.Is(builtFile, out) || !a.compilesEachFile() || copies || !slices.ContainsFunc(a.Sub("src").Tree(), isAsset) {
 		return nil
 	}
 	into := `"$(ls -d ` + out + `/src 2>/dev/null || echo ` + out + `)"`
@@ -166,17 +171,14 @@ func (a *app) nestEntry() string {
 
 // compileIfNeeded gives a build to an app that starts from compiled code and has no script that makes it.
 func (a *app) compileIfNeeded(entry string) {
-	if len(a.Build) > 0 || !str.Is(builtFile, entry) || !a.Has("tsconfig.json") || !hasTypeScript(a.Code) {
+	isTypeScript := func(f *scan.File) bool { return strings.HasSuffix(f.Path, ".ts") }
+	if len(a.Build) > 0 || !str.Is(builtFile, entry) || !a.Has("tsconfig.json") || !slices.ContainsFunc(a.Code, isTypeScript) {
 		return
 	}
-	a.Build = []string{"tsc || [ $? = 2 ]"} // 2: type errors, but the output was written
+	a.Build = []string{"tsc" + despiteTypeErrors}
 	if a.pkg.Depends("@nestjs/cli") {
 		a.Build = []string{"nest build"}
 	}
-}
-
-func hasTypeScript(c scan.Code) bool {
-	return slices.ContainsFunc(c, func(f *scan.File) bool { return strings.HasSuffix(f.Path, ".ts") })
 }
 
 // findEntryStep returns the step that links a compiled entry to where the compiler really put it.
@@ -201,10 +203,8 @@ func (a *app) findEntryStep() []plan.Step {
 
 // compilesEachFile is true of a build that makes no bundle.
 func (a *app) compilesEachFile() bool {
-	bundles := func(step string) bool {
-		return str.Is(`\b(?:webpack|esbuild|tsup|tsdown|rollup|vite|pkgroll|ncc|bun build|nx|next|remix|react-router|astro|ng)\b`, step)
-	}
-	return len(a.Build) > 0 && !slices.ContainsFunc(a.buildSteps(), bundles)
+	const bundler = `\b(?:webpack|esbuild|tsup|tsdown|rollup|vite|pkgroll|ncc|bun build|nx|next|remix|react-router|astro|ng)\b`
+	return len(a.Build) > 0 && !a.buildsWith(bundler)
 }
 
 // widenLoaderPatterns is for an app that has Fastify pick its files by the ending .ts, which compiled ones lack.

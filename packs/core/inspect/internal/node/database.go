@@ -59,7 +59,7 @@ func (a *app) redirectSQLDrivers() {
 	}
 	need := a.Database()
 	wire.All(a.Project)
-	if a.jobReads(databaseVariable) {
+	if a.jobAddress == databaseVariable {
 		a.connectURL(databaseVariable) // only now, or the app would be taken to have its address
 	}
 	at, hosts := a.fixedSQLSettings(), localHosts
@@ -90,11 +90,18 @@ func (a *app) redirectSQLDrivers() {
 
 func (a *app) hasKnownSQLDriver() bool {
 	isKnown := a.Uses("pg", "pg-promise", "mysql", "mysql2", "@mikro-orm/postgresql", "@mikro-orm/mysql") && !a.pkg.Depends("@prisma/client")
-	return isKnown && backing.IsSQL(a.Database()) && backing.Provides(a.Database()) && !a.pkg.OnBun
+	return isKnown && a.getsSQLServer() && !a.pkg.OnBun
 }
 
-func (a *app) jobReads(variable string) bool {
-	return strings.Contains(strings.Join(a.Migrate, " "), "$"+variable)
+// getsSQLServer is true of an app for which a server of tables is created.
+func (a *app) getsSQLServer() bool {
+	return backing.IsSQL(a.Database()) && backing.Provides(a.Database())
+}
+
+// addressForJob returns the word by which the migration's command takes the database's address from a variable.
+func (a *app) addressForJob(variable string) string {
+	a.jobAddress = variable
+	return `"$` + variable + `"`
 }
 
 // readsPart reports whether the app itself takes a part of its database's address from a variable.
@@ -165,7 +172,7 @@ func (a *app) fixedSQLSettings() scan.Match {
 // forgetGuessedAddress drops the variables that were offered for want of any that the app reads.
 func (a *app) forgetGuessedAddress(need plan.Need) {
 	for name, v := range a.Vars {
-		if v.Need == need && !v.At.OK() && !a.jobReads(name) && !a.pkg.Depends("node-pg-migrate", "db-migrate") {
+		if v.Need == need && !v.At.OK() && name != a.jobAddress && !a.pkg.Depends("node-pg-migrate", "db-migrate") {
 			delete(a.Vars, name)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 
 	"kickstart/packs/core/inspect/internal/recipe"
 	"kickstart/packs/core/inspect/internal/scan"
-	"kickstart/packs/core/inspect/internal/semver"
 	"kickstart/packs/core/inspect/internal/str"
 	"kickstart/packs/plan"
 )
@@ -22,7 +21,7 @@ func (a *app) drizzleCommand(migration string) string {
 	}
 	command := "drizzle-kit migrate"
 	switch {
-	case semver.Older(a.pkg.installed("drizzle-kit"), "0.21"):
+	case a.hasEarlyDrizzleKit():
 		command = "drizzle-kit push:" + cmp.Or(strings.Replace(string(a.Database()), "postgres", "pg", 1), "sqlite")
 	case migration == "":
 		command = "drizzle-kit push"
@@ -31,7 +30,8 @@ func (a *app) drizzleCommand(migration string) string {
 		a.Patch(settings, "A Job cannot answer questions. Changes that lose data are still refused.", `s/\bstrict: *true/strict: false/`)
 	}
 	// Its paths lead from where the tool is run, which in an Nx workspace is the app's folder.
-	if out := settings.Find(`\bout:\s*["']([\w./-]+)`); out.OK() && a.Dir != a.Path && a.Repo.At(a.Dir).HasDir(out.Group(1)) && path.Dir(settings.Path) == a.Dir {
+	isInNxApp := a.Dir != a.Path && path.Dir(settings.Path) == a.Dir
+	if out := settings.Find(`\bout:\s*["']([\w./-]+)`); isInNxApp && out.OK() && a.Repo.At(a.Dir).HasDir(out.Group(1)) {
 		return recipe.InDir(a.Rel(a.Dir), command)
 	}
 	if name := a.Rel(settings.Path); !str.Is(`^drizzle\.config\.(?:ts|js|json)$`, name) {
@@ -39,6 +39,9 @@ func (a *app) drizzleCommand(migration string) string {
 	}
 	return command
 }
+
+// hasEarlyDrizzleKit is true of the releases that cannot migrate, and have a push for each database.
+func (a *app) hasEarlyDrizzleKit() bool { return a.pkg.predates("drizzle-kit", "0.21") }
 
 // drizzleSettings returns the settings of Drizzle's tool, or nil.
 func (a *app) drizzleSettings() *scan.File {
@@ -89,9 +92,9 @@ func (a *app) drizzleHistoryIsBehind() bool {
 // pushWithoutSettings names the schema and the database by flags, unless the repository spells out its tables in SQL.
 func (a *app) pushWithoutSettings() string {
 	schema := a.Code.Find("pgTable(", `\bpgTable\(`)
-	if !schema.OK() || a.Database() != plan.Postgres || semver.Older(a.pkg.installed("drizzle-kit"), "0.21") || str.Is(`(?i)create table`, a.File("README.md").Text) {
+	if !schema.OK() || a.Database() != plan.Postgres || a.hasEarlyDrizzleKit() || str.Is(`(?i)create table`, a.File("README.md").Text) {
 		return ""
 	}
 	a.connectURL("DATABASE_URL")
-	return recipe.Quote("drizzle-kit", "push", "--dialect=postgresql", "--schema="+scan.Relative(a.Path, schema.File.Path)) + ` --url="$DATABASE_URL"`
+	return recipe.Quote("drizzle-kit", "push", "--dialect=postgresql", "--schema="+scan.Relative(a.Path, schema.File.Path)) + " --url=" + a.addressForJob("DATABASE_URL")
 }

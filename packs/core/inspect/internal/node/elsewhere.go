@@ -26,7 +26,7 @@ func (a *app) mendBuild() {
 		first = append(first, "[ -f node_modules/ajv/dist/ajv.js ] || [ -d node_modules/ajv-keywords/keywords ] || npm add ajv@8 --legacy-peer-deps")
 	}
 	// Gulp 3 brings a graceful-fs that stops on Node 12 and later. It works with the next.
-	if a.pkg.bringsOlder("gulp", "4") && slices.ContainsFunc(a.buildSteps(), func(step string) bool { return strings.HasPrefix(step, "gulp") }) {
+	if a.pkg.bringsOlder("gulp", "4") && a.buildsWith(`^gulp\b`) {
 		first = append(first, a.pkg.addCommand("graceful-fs@4"), "rm -rf node_modules/vinyl-fs/node_modules/graceful-fs")
 	}
 	if a.File("angular.json").Find(`"maximumError"`).OK() {

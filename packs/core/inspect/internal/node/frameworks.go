@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"kickstart/packs/core/inspect/internal/listen"
+	"kickstart/packs/core/inspect/internal/project"
 	"kickstart/packs/core/inspect/internal/recipe"
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/semver"
@@ -31,7 +32,18 @@ func (a *app) asFramework() bool {
 	}
 	a.renderNextOnRequest()
 	a.buildNextAnyway()
+	a.noteRenderedPages(a.workdir())
 	return true
+}
+
+// noteRenderedPages says where beneath a folder of the image the framework's build puts their code.
+func (a *app) noteRenderedPages(dir string) {
+	switch a.Framework {
+	case "nextjs":
+		a.Rendered = &project.RenderedPages{Browser: dir + "/.next/static", Server: dir + "/.next"}
+	case "sveltekit", "react-router":
+		a.Rendered = &project.RenderedPages{Browser: dir + "/build/client", Server: dir + "/build/server"}
+	}
 }
 
 // serveFramework runs the app on its framework's own server.
@@ -133,7 +145,7 @@ func (a *app) addAdapter(at scan.Match, adapter, switchOver string) {
 // suitedTo picks an adapter's release from pairs such as "5=8", which stands for 8 with a framework older than 5.
 func (pkg *Package) suitedTo(framework, pairs, otherwise string) string {
 	for pair := range strings.FieldsSeq(pairs) {
-		if before, release, _ := strings.Cut(pair, "="); semver.Older(pkg.installed(framework), before) {
+		if before, release, _ := strings.Cut(pair, "="); pkg.predates(framework, before) {
 			return release
 		}
 	}

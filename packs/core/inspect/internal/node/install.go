@@ -43,8 +43,8 @@ func (pkg *Package) buildStage(p *project.Project, build []string, production bo
 		stage.Steps = slices.Concat(stage.Steps, []plan.Step{recipe.CopyIn(manifests...)}, install, source)
 	}
 	stage.Steps = slices.Concat(stage.Steps, pkg.memberSteps(p), pkg.buildSteps(p, build))
-	if production && hasHooks && pkg.pruneCommand() != "" {
-		stage.Steps = append(stage.Steps, pkg.runIn(pkg.Root, pkg.pruneCommand()))
+	if production && hasHooks {
+		stage.Steps = append(stage.Steps, pkg.pruneStep()...)
 	}
 	stage.Env = pkg.skippedDownloads()
 	if slices.ContainsFunc(build, func(command string) bool { return !str.Is(`^`+pkg.Manager+` [^&|]*$`, command) }) {

@@ -92,7 +92,8 @@ func listenerRank(call scan.Match) int {
 
 // openFastify gives a host to a Fastify server, which without one listens on loopback.
 func (a *app) openFastify(call scan.Match) {
-	if !call.OK() || a.Framework != "fastify" && !a.Uses("@nestjs/platform-fastify") || str.Is(`(?i)host|addr|0\.0\.0\.0|::`, call.Arguments().Group(0)) {
+	isFastify := a.Framework == "fastify" || a.Uses("@nestjs/platform-fastify")
+	if !call.OK() || !isFastify || str.Is(`(?i)host|addr|0\.0\.0\.0|::`, call.Arguments().Group(0)) {
 		return
 	}
 	line := scan.Match{File: call.File, Start: call.Start, End: call.End + len(call.After())}

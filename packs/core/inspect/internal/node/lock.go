@@ -139,6 +139,11 @@ func (pkg *Package) installed(name string) string {
 	return wanted
 }
 
+// predates reports whether a dependency is known to be installed as it was before a release.
+func (pkg *Package) predates(name, release string) bool {
+	return semver.Older(pkg.installed(name), release)
+}
+
 // suits reports whether a release is of the series that a range asks for.
 func suits(release, wanted string) bool {
 	switch {
@@ -162,7 +167,7 @@ func (pkg *Package) brings(name string) bool {
 // bringsOlder is brings, for the package as it was before a release.
 func (pkg *Package) bringsOlder(name, release string) bool {
 	if pkg.Depends(name) {
-		return semver.Older(pkg.installed(name), release)
+		return pkg.predates(name, release)
 	}
 	return slices.ContainsFunc(pkg.locked().releases[name], func(locked string) bool { return semver.Older(locked, release) })
 }

@@ -10,6 +10,7 @@ import (
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/semver"
 	"kickstart/packs/core/inspect/internal/str"
+	"kickstart/packs/plan"
 )
 
 // chooseManager decides what installs the package, from which lock file, and whether Bun runs it.
@@ -81,7 +82,8 @@ func (pkg *Package) Image(version string) string {
 
 func (pkg *Package) isYarnBerry() bool {
 	_, declared := pkg.declaredManager()
-	return pkg.Manager == "yarn" && (pkg.Root.Has(".yarnrc.yml") || declared != "" && !semver.Older(declared, "2") || strings.Contains(pkg.lockHead(pkg.Lock), "__metadata:"))
+	isDeclared := declared != "" && !semver.Older(declared, "2")
+	return pkg.Manager == "yarn" && (isDeclared || pkg.Root.Has(".yarnrc.yml") || strings.Contains(pkg.lockHead(pkg.Lock), "__metadata:"))
 }
 
 // SetUpManager returns the command that installs the package manager beside a line of Node, or "".
@@ -207,18 +209,20 @@ func (pkg *Package) addCommand(packages ...string) string {
 	return command
 }
 
-// pruneCommand removes development dependencies. Yarn cannot without undoing
+// pruneStep removes development dependencies. Yarn cannot without undoing
 // what install scripts built.
-func (pkg *Package) pruneCommand() string {
-	switch pkg.Manager {
-	case "npm":
-		const prune = "npm prune --omit=dev --ignore-scripts"
-		if pkg.hasFirstLockFormat(pkg.Lock) {
-			return prune + " --legacy-peer-deps"
-		}
-		return prune + " || " + prune + " --legacy-peer-deps" // which also drops peers that npm installed unasked
-	case "pnpm":
-		return "CI=true pnpm prune --prod --ignore-scripts"
+func (pkg *Package) pruneStep() []plan.Step {
+	const npmPrune = "npm prune --omit=dev --ignore-scripts"
+	var command string
+	switch {
+	case pkg.Manager == "pnpm":
+		command = "CI=true pnpm prune --prod --ignore-scripts"
+	case pkg.Manager != "npm":
+		return nil
+	case pkg.hasFirstLockFormat(pkg.Lock):
+		command = npmPrune + " --legacy-peer-deps"
+	default:
+		command = npmPrune + " || " + npmPrune + " --legacy-peer-deps" // which also drops peers that npm installed unasked
 	}
-	return ""
+	return []plan.Step{pkg.runIn(pkg.Root, command)}
 }

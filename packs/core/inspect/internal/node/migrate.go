@@ -173,7 +173,7 @@ func forEveryDeployment(command string) string {
 // usualMigration is for an app with no script for its migration tool.
 func (a *app) usualMigration() (string, scan.Match) {
 	migration := a.migrationFile()
-	at := func(tool string) scan.Match { return a.pkg.locate(tool) }
+	at := a.pkg.locate
 	switch {
 	case a.pkg.Depends("drizzle-kit"):
 		return a.drizzleCommand(migration), at("drizzle-kit")
@@ -191,7 +191,7 @@ func (a *app) usualMigration() (string, scan.Match) {
 		return forEveryDeployment("kysely migrate:latest"), at("kysely-ctl")
 	case a.pkg.Depends("@mikro-orm/cli"):
 		return "mikro-orm migration:up", at("@mikro-orm/cli")
-	case a.pkg.Depends("sequelize") && !a.Uses("umzug") && strings.HasSuffix(migration, "js") && strings.Contains(a.Repo.Read(migration).Text, "ueryInterface"):
+	case a.isForSequelizeTool(migration):
 		return a.sequelizeCommand(path.Dir(a.Rel(migration))), at("sequelize")
 	case a.pkg.Depends("node-pg-migrate"):
 		a.connectURL("DATABASE_URL")
@@ -213,7 +213,7 @@ func (a *app) withSecondTry(command string) string {
 		second = a.migrateThroughApp(cmp.Or(str.Capture(`(?i)^(.*?migrat\w*)/`, migration), path.Dir(migration)))
 	case str.Is(`\bsequelize(?:-cli)? .*db:migrate`, command) && !strings.Contains(command, "--url") && strings.HasSuffix(migration, "js"):
 		if a.hasKnownSQLDriver() && !a.trustsSequelizeSettings() {
-			second = sequelizeByFlags(path.Dir(migration), databaseVariable)
+			second = a.sequelizeByFlags(path.Dir(migration), databaseVariable)
 		}
 	}
 	if second == "" {

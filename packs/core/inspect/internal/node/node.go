@@ -57,6 +57,8 @@ type app struct {
 	output string
 	// startMigrations are the steps of its start script that migrate.
 	startMigrations []string
+	// jobAddress names the variable, if any, from which the migration's command takes the database's address.
+	jobAddress string
 	// enumsSought counts the searches that its schemas have caused.
 	enumsSought int
 	// lastSteps end the build: they write modules of ours, and set aside what moves to a volume.
@@ -118,7 +120,7 @@ func newApp(pkg *Package) *app {
 	for _, member := range append(pkg.workspaceLibraries(), pkg) {
 		a.takeIn(member)
 	}
-	a.RedisLacksTLS = a.Uses("redis") && semver.Older(pkg.installed("redis"), "3")
+	a.RedisLacksTLS = a.Uses("redis") && pkg.predates("redis", "3")
 	return a
 }
 
@@ -204,6 +206,7 @@ func (a *app) surveyNode() {
 	if provider.Group(1) == "sqlite" {
 		a.movePrismaFile(provider.File)
 	}
+	a.nameSQLiteFile()
 }
 
 func (a *app) containerize() {
@@ -211,14 +214,14 @@ func (a *app) containerize() {
 	keepDev := a.keepDev || pkg.Root.Path != a.Path || a.needsDevDependencies()
 	stage := pkg.buildStage(a.Project, a.Build, !keepDev && len(a.Build) == 0)
 	stage.Steps = slices.Concat(a.missingToolSteps(append([]string{pkg.Script("postinstall")}, a.Build...)...), stage.Steps, a.assetsStep(), a.findEntryStep(), a.lastSteps)
-	if !keepDev && len(a.Build) > 0 && a.output == "" && pkg.pruneCommand() != "" {
-		stage.Steps = append(stage.Steps, pkg.runIn(pkg.Root, pkg.pruneCommand()))
+	if !keepDev && len(a.Build) > 0 && a.output == "" {
+		stage.Steps = append(stage.Steps, pkg.pruneStep()...)
 	}
 	commands := strings.Join(append(slices.Clone(a.Image.Start), a.Migrate...), " ")
 	stage.Steps = slices.Concat(stage.Steps, a.dotenvSteps(), storage.LinkSteps(a.Project, a.workdir()))
 
 	final := plan.Stage{From: pkg.Image(a.Version) + "-slim", Workdir: a.workdir(), Steps: []plan.Step{recipe.CopyBuilt(recipe.AppDir, recipe.AppDir)}}
-	if a.output != "" && len(a.Links) == 0 && len(a.Migrate) == 0 && len(a.lastSteps) == 0 {
+	if needsOnlyOutput := a.output != "" && len(a.Links)+len(a.Migrate)+len(a.lastSteps) == 0; needsOnlyOutput {
 		final.Steps = []plan.Step{recipe.CopyBuilt(path.Join(a.workdir(), a.output), "./"+a.output)}
 	}
 	final.Steps = append(a.missingToolSteps(a.startLine(), strings.Join(a.Migrate, " ")), final.Steps...)

@@ -22,7 +22,7 @@ func (a *app) nitroServer() string {
 	if !a.Code.Find("readFile|readdir|migrationsFolder|process.cwd", `\w`).OK() {
 		a.output = ".output"
 	}
-	if a.pkg.Depends("@nuxt/content") && !semver.Older(a.pkg.installed("@nuxt/content"), "3") {
+	if a.pkg.Depends("@nuxt/content") && !a.pkg.predates("@nuxt/content", "3") {
 		a.Bake("NUXT_CONTENT_DATABASE_FILENAME", "/tmp/contents.sqlite") // which it fills anew at each start
 	}
 	if store := a.pkg.Config("nuxt").Find(`\b(?:db|database): *(?:true|["']sqlite)`); store.OK() { // NuxtHub's build makes the file and its tables

@@ -107,6 +107,7 @@ func (n nxProject) inspect(pkg *Package, all []nxProject) *project.Project {
 		a.builtOn("nextjs", "next")
 		a.Writable(path.Join(a.workdir(), output, ".next/cache"))
 		a.serveFramework(recipe.Quote("next", "start", output))
+		a.noteRenderedPages(path.Join(a.workdir(), output))
 	case isSite:
 		a.serveSite(pagesOf(n.build, output))
 		return a.Project

@@ -57,9 +57,14 @@ func (a *app) giveSettingsToProduction() {
 				script = `s/"development" *: *{/"production": { "use_env_variable": "DATABASE_URL",/`
 			}
 		}
-		a.Assume("settings", "%s has no settings for production, so the image uses those for development.", scan.Place(development))
-		a.Patch(settings, "The app has database settings for development only.", script)
+		a.promoteSettings(development, script)
 	}
+}
+
+// promoteSettings has a sed script turn the database settings for development into production's.
+func (a *app) promoteSettings(development scan.Match, script string) {
+	a.Assume("settings", "%s has no settings for production, so the image uses those for development.", scan.Place(development))
+	a.Patch(development.File, "The app has database settings for development only.", script)
 }
 
 // hasProductionSettings is false too of those that are empty, or still as a tool wrote them, or that the app never picks.

@@ -31,7 +31,8 @@ func NamesAPI(p *project.Project, v *project.Variable) bool {
 
 // publicExample returns a variable's example if pages may be built with it, or else "".
 func publicExample(v *project.Variable) string {
-	if str.HasAny(v.Example, "$", "<", "@") || len(secret.Find(v.Example)) > 0 || isAddress(v) && !str.Is(`^(?:/|\w+://[\w.-]+(?:[:/]|$))`, v.Example) {
+	isMalformed := isAddress(v) && !str.Is(`^(?:/|\w+://[\w.-]+(?:[:/]|$))`, v.Example)
+	if isMalformed || str.HasAny(v.Example, "$", "<", "@") || len(secret.Find(v.Example)) > 0 {
 		return ""
 	}
 	return v.Example

@@ -105,8 +105,8 @@ func withHelper(f *scan.File, rule string) string {
 		return rule
 	}
 	at := len(f.Text) - len(definition) + strings.LastIndexByte(start, 'z')
-	if strings.HasPrefix(rule, name+"(") && !strings.HasPrefix(rule, name+"()") {
-		rule += ".default()" // which is what such an argument usually is
+	if argument := str.Capture(`^\w+\(\s*([^)]+)`, rule); argument != "" && !str.Is(`^["'\x60].*\w \w`, argument) && !str.Is(`(?i)required`, name) {
+		rule += ".default()" // which is what an argument is, unless it is a message
 	}
 	return expressionAfter(scan.Match{File: f, Start: at, End: at}) + " " + rule
 }

@@ -49,11 +49,14 @@ func (pkg *Package) stepsIn(callers []string, script string) []ScriptStep {
 		if leaves {
 			command = strings.TrimSuffix(command, ")")
 		}
-		switch called := str.Capture(ownScriptCall, command); {
+		called := str.Capture(ownScriptCall, command)
+		callsScript := dir == pkg.Path && pkg.Script(called) != "" && called != "install"
+		mayFollow := len(callers) < maxCalls && len(steps) < maxSteps && !slices.Contains(callers, called)
+		switch {
 		case command == "":
 		case str.Is(changeFolder, command):
 			dir = path.Join(dir, str.Capture(changeFolder, command))
-		case dir == pkg.Path && pkg.Script(called) != "" && called != "install" && len(callers) < maxCalls && len(steps) < maxSteps && !slices.Contains(callers, called):
+		case callsScript && mayFollow:
 			steps = append(steps, pkg.stepsBeneath(callers, called)...)
 		default:
 			steps = append(steps, ScriptStep{command, dir, path.Join(dir, str.Capture(folderFlag, command))})

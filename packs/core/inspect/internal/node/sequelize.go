@@ -28,7 +28,7 @@ func (a *app) sequelizeSettings() *scan.File {
 func (a *app) freeSequelizeSettings() {
 	settings, need := a.sequelizeSettings(), a.Database()
 	production := settings.Find(`"production"\s*:\s*\{[^}]*`)
-	if !production.OK() || !backing.IsSQL(need) || !backing.Provides(need) {
+	if !production.OK() || !a.getsSQLServer() {
 		return
 	}
 	if dialect := str.Capture(`"dialect"\s*:\s*"(\w+)"`, production.Group(0)); dialect != "" && backing.Named(dialect) != need {
@@ -47,7 +47,7 @@ func (a *app) freeSequelizeSettings() {
 // writeSequelizeSettings is for a repository that keeps that file, and its passwords, out of Git.
 func (a *app) writeSequelizeSettings() {
 	loaded := a.Code.Find("config.json", `require\(.*["'\x60](?:\$\{__dirname\})?/?(\.\.?/[\w./]*config\.json)["'\x60]`)
-	if need := a.Database(); !loaded.OK() || !strings.Contains(loaded.File.Text, "use_env_variable") || !backing.IsSQL(need) || !backing.Provides(need) {
+	if !loaded.OK() || !strings.Contains(loaded.File.Text, "use_env_variable") || !a.getsSQLServer() {
 		return
 	}
 	name := path.Join(path.Dir(loaded.File.Path), loaded.Group(1))
@@ -57,6 +57,11 @@ func (a *app) writeSequelizeSettings() {
 	a.insistOnURL("DATABASE_URL", loaded)
 	a.Assume("settings", "%s is not in the repository, so the image has one that names DATABASE_URL.", name)
 	a.writeFile(name, notCommitted, `{ "production": { "use_env_variable": "DATABASE_URL", "dialect": "`+string(a.Database())+`" } }`)
+}
+
+// isForSequelizeTool is true of a migration that nothing else is there to apply.
+func (a *app) isForSequelizeTool(migration string) bool {
+	return a.pkg.Depends("sequelize") && !a.Uses("umzug") && strings.HasSuffix(migration, "js") && strings.Contains(a.Repo.Read(migration).Text, "ueryInterface")
 }
 
 // sequelizeCommand names the folder and the database where no settings of Sequelize's tool do.
@@ -70,12 +75,12 @@ func (a *app) sequelizeCommand(dir string) string {
 		return ""
 	}
 	a.connectURL("DATABASE_URL")
-	return sequelizeByFlags(dir, "DATABASE_URL")
+	return a.sequelizeByFlags(dir, "DATABASE_URL")
 }
 
 // sequelizeByFlags returns the command that migrates without any settings, at the address in a variable.
-func sequelizeByFlags(dir, variable string) string {
-	return recipe.Quote("sequelize", "db:migrate", "--migrations-path", dir) + ` --url "$` + variable + `"`
+func (a *app) sequelizeByFlags(dir, variable string) string {
+	return recipe.Quote("sequelize", "db:migrate", "--migrations-path", dir) + " --url " + a.addressForJob(variable)
 }
 
 // trustsSequelizeSettings is true of settings in the tool's usual form that read variables, or that say where it records what it has applied.

@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"kickstart/packs/core/inspect/internal/env"
 	"kickstart/packs/core/inspect/internal/project"
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/storage"
@@ -46,6 +47,20 @@ func (a *app) moveSQLiteFiles() {
 	a.KeepsData(driver)
 	a.lastSteps = append(a.lastSteps, tables.LockSQLiteAccounts(a.Project)...)
 	a.preload(sqliteModule, "The file system is read-only, so SQLite opens its files on a volume, starting from any that is committed.", moveSQLite+afterLoading(sqliteDrivers, wrapDatabase))
+}
+
+// nameSQLiteFile gives a name to the file that only a variable with no example leads to. It then moves to the volume like any other.
+func (a *app) nameSQLiteFile() {
+	const opens = `(?:\bdrizzle\(|new (?:\w+\.)?Database\(|\b(?:url|storage): *)(?:process\.)?env\.((?:DB|DATABASE|SQLITE)_\w+)`
+	onLibSQL := a.Uses("@libsql/client")
+	if a.Database() != "" || !onLibSQL && !a.HasSQLite() || a.Code.Mentions("authToken").OK() { // which only a server takes
+		return
+	}
+	if v := a.Vars[a.Code.Find("env.", opens).Group(1)]; v != nil && v.LacksDefault() && env.IsPlaceholder(v.Hint()) {
+		if v.Fallback = "app.db"; onLibSQL {
+			v.Fallback = "file:app.db"
+		}
+	}
 }
 
 // maxSchemas bounds the searches that written files can cause.

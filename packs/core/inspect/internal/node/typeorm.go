@@ -51,8 +51,7 @@ func (a *app) nameConnectionForProduction() {
 	settings := a.File("ormconfig.json")
 	development := settings.Find(`"name"\s*:\s*"development"`)
 	if development.OK() && !strings.Contains(settings.Text, `"production"`) && a.Code.Find("NODE_ENV", `onnection\w*\(.*NODE_ENV`).OK() {
-		a.Assume("settings", "%s has no settings for production, so the image uses those for development.", scan.Place(development))
-		a.Patch(settings, "The app has database settings for development only.", `s/"development"/"production"/`)
+		a.promoteSettings(development, `s/"development"/"production"/`)
 	}
 }
 
@@ -89,7 +88,8 @@ func (a *app) sourceGlob() scan.Match {
 	}
 	// It loads migrations whenever it connects. Nest's authors run compiled code, so they would know.
 	migrations := files.Find("migrations", `\bmigrations["']?\s*:`)
-	if len(entities) == 1 && migrations.File == entities[0].File && listsSource(migrations) && !a.pkg.Depends("@nestjs/cli") && a.migrationFile() != "" {
+	areOnlySettings := len(entities) == 1 && migrations.File == entities[0].File
+	if areOnlySettings && listsSource(migrations) && !a.pkg.Depends("@nestjs/cli") && a.migrationFile() != "" {
 		return migrations
 	}
 	return found
@@ -99,5 +99,6 @@ func (a *app) sourceGlob() scan.Match {
 func listsSource(key scan.Match) bool {
 	const fromTop, onlyTypeScript = `^\s*["'](?:\./)?(?:src|\*\*)/[^"']*\*`, `\*[\w.-]*\.ts["'\x60]`
 	patterns := str.Capture(`^\s*\[([^\]]*)`, key.Following(200))
-	return (str.Is(fromTop, patterns) || str.Is(onlyTypeScript, patterns) && !strings.Contains(patterns, "js")) && !str.Is(`(?:dist|build)/`, key.File.Text)
+	missesCompiled := str.Is(fromTop, patterns) || str.Is(onlyTypeScript, patterns) && !strings.Contains(patterns, "js")
+	return missesCompiled && !str.Is(`(?:dist|build)/`, key.File.Text)
 }

@@ -20,7 +20,7 @@ const (
 
 // Version returns the release line to use, and where it is stated, if it is.
 func (pkg *Package) Version() (string, scan.Match) {
-	if semver.Older(pkg.installed("pg"), "8.0.3") || semver.Older(pkg.installed("pg-promise"), "10.5.2") {
+	if pkg.predates("pg", "8.0.3") || pkg.predates("pg-promise", "10.5.2") {
 		return "12", scan.Match{} // on any later Node it hangs while it connects
 	}
 	lines := []string{usualNode, "24", "20", "18", "16", "14", "26", "25", "23", "21"}
@@ -94,7 +94,7 @@ func (pkg *Package) nodeCeiling() string {
 		{"gulp-sass", "5", "14"}, {"node-sass-middleware", "1", "14"}, {"node-sass-chokidar", "2", "14"},
 		{"nuxt", "2.16", "16"}, {"parcel-bundler", "2", "14"}, {"react-scripts", "5", "16"}, {"@vue/cli-service", "5", "16"},
 	} {
-		if semver.Older(pkg.installed(before.name), before.release) {
+		if pkg.predates(before.name, before.release) {
 			lowerTo(before.node)
 		}
 	}

@@ -134,7 +134,9 @@ func (a *app) loadSourceLibraries() {
 	isSource := func(member *Package) bool {
 		return member.JSON.Find(`"(?:main|exports|default|import|\.[\w/*-]*)": *"[^"]*[^d]\.ts"`).OK() && member.Script("build") == ""
 	}
-	if start := a.Image.Start; len(start) == 2 && start[0] == "node" && a.compilesEachFile() && slices.ContainsFunc(a.pkg.workspaceLibraries(), isSource) {
+	start := a.Image.Start
+	runsCompiled := len(start) == 2 && start[0] == "node" && a.compilesEachFile()
+	if runsCompiled && slices.ContainsFunc(a.pkg.workspaceLibraries(), isSource) {
 		a.Assume("start", "The app imports a package that is not compiled, so tsx runs it.")
 		start[0] = "tsx"
 	}
@@ -178,8 +180,8 @@ func (a *app) migrateSharedDatabase() {
 		}
 		there := *a.Project
 		there.Folder = member.Folder
-		(&app{Project: &there, pkg: member}).findMigrations()
-		if len(there.Migrate) == 0 {
+		holder := &app{Project: &there, pkg: member}
+		if holder.findMigrations(); len(there.Migrate) == 0 {
 			continue
 		}
 		command := recipe.Quote(there.Migrate...)
@@ -189,7 +191,7 @@ func (a *app) migrateSharedDatabase() {
 		a.Patches, a.Repo.Migrated = there.Patches, append(a.Repo.Migrated, member.Path)
 		dir := path.Join(recipe.AppDir, a.Context().Rel(member.Path))
 		a.MigrateWith(member.JSON.Top(), recipe.Quote("cd", dir)+` && export PATH="$PWD/node_modules/.bin:$PATH" && `+command)
-		a.keepDev = true
+		a.keepDev, a.jobAddress = true, holder.jobAddress
 		return
 	}
 }

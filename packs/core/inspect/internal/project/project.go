@@ -50,6 +50,8 @@ type Project struct {
 	// Pages is set for a site that Node builds, and Sites lists those that a server's image holds.
 	Pages *SitePages
 	Sites []*Project
+	// Rendered is set where Node renders pages, and it is known where their code is.
+	Rendered *RenderedPages
 	// PortAt is what gave the port. OpenedUp is set once an edit has changed a loopback address.
 	PortAt   scan.Match
 	OpenedUp bool
@@ -185,6 +187,9 @@ type SitePages struct {
 	// Variables are those that their code reads.
 	Variables map[string]*Variable
 }
+
+// RenderedPages are the image's folders of built code, for pages that a server renders.
+type RenderedPages struct{ Browser, Server string }
 
 // MaxServices is how many services one repository may hold.
 const MaxServices = 50

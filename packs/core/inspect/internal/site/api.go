@@ -18,6 +18,9 @@ import (
 // apiPrefix stands in a page for the address that its API has on a developer's machine.
 const apiPrefix = "/backend"
 
+// lacksAddress is what is wrong with the repository's own Dockerfile for such a page.
+const lacksAddress = "leaves the pages without the address of their API"
+
 // localOrigin matches such an address, with its port as group 1.
 const localOrigin = `(?:https?:|["'\x60])//(?:localhost|127\.0\.0\.1|0\.0\.0\.0):(\d+)`
 
@@ -44,7 +47,7 @@ func callAPI(p, api *project.Project, prefix string) bool {
 	if !origin.OK() && len(variables) == 0 {
 		return false
 	}
-	p.NeedsOurImage = "leaves the pages without the address of their API"
+	p.NeedsOurImage = lacksAddress
 	p.Assume("address", "The pages in %s look for their API on a developer's machine, through %s. The Dockerfile has them call %s at the app's own address.",
 		p.Dir, strings.Join(append(variables, local), " or "), cmp.Or(prefix, "it"))
 	command := readdress(p, str.Capture(localOrigin, local), prefix, api)
@@ -54,12 +57,11 @@ func callAPI(p, api *project.Project, prefix string) bool {
 
 // callOwnRoutes is for pages that a server renders, and that call its routes on a developer's machine. The server still may.
 func callOwnRoutes(p *project.Project) {
-	browser, _ := renderedIn(p)
 	isOwn := func(call scan.Match) bool { return isAt(p, call) && strings.HasPrefix(call.After(), "/api/") }
-	if build := buildStage(p); build != nil && browser != "" && slices.ContainsFunc(localCalls(p), isOwn) {
-		p.NeedsOurImage = "leaves the pages without the address of their API"
+	if build := buildStage(p); build != nil && p.Rendered != nil && slices.ContainsFunc(localCalls(p), isOwn) {
+		p.NeedsOurImage = lacksAddress
 		p.Assume("address", "The pages call the app's own routes at localhost:%d. The Dockerfile has the browser call them at the app's own address.", p.Port)
-		command := replaceOrigin(browser, strconv.Itoa(p.Port)+"/api", "/api")
+		command := replaceOrigin(p.Rendered.Browser, strconv.Itoa(p.Port)+"/api", "/api")
 		build.Steps = append(build.Steps, recipe.Because("The pages call the app, not the visitor's machine.", recipe.Run(command)))
 	}
 }
@@ -78,8 +80,7 @@ func readdress(p *project.Project, port, prefix string, api *project.Project) st
 	if p.Pages != nil {
 		return replaceOrigin(p.Pages.Built, port, prefix)
 	}
-	browser, server := renderedIn(p)
-	return replaceOrigin(browser, port, prefix) + " && " + replaceOrigin(server, port, clusterAddress(api))
+	return replaceOrigin(p.Rendered.Browser, port, prefix) + " && " + replaceOrigin(p.Rendered.Server, port, clusterAddress(api))
 }
 
 // replaceOrigin returns the command that replaces in a folder's code each local address with a port, which a path may follow.
@@ -135,22 +136,6 @@ func setAPIVariables(p *project.Project, build *plan.Stage, api *project.Project
 		}
 	}
 	return names
-}
-
-// renderedIn returns the image's folders of the browser's code and the server's, if a server renders the pages.
-func renderedIn(p *project.Project) (browser, server string) {
-	dir := path.Join(recipe.AppDir, p.Context().Rel(p.Path))
-	if start := p.Image.Start; len(start) == 3 && start[0] == "next" { // it is told the folder
-		dir = path.Join(dir, start[2])
-	}
-	switch {
-	case p.Language != "node":
-	case p.Framework == "nextjs":
-		return dir + "/.next/static", dir + "/.next"
-	case p.Framework == "sveltekit", p.Framework == "react-router":
-		return dir + "/build/client", dir + "/build/server"
-	}
-	return "", ""
 }
 
 // clusterAddress is where other pods reach a project that is not alone.

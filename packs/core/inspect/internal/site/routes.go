@@ -44,7 +44,8 @@ func findItsAPI(p *project.Project, all []*project.Project) {
 // apiAmong returns the one server that the project's public pages call, or nil if there is none or it is in doubt.
 func apiAmong(p *project.Project, all []*project.Project) *project.Project {
 	// Pages that stay inside the cluster are no reason to open an API to the internet.
-	if browser, _ := renderedIn(p); p.Pages == nil && browser == "" || (plan.Service{Name: plan.Label(path.Base(p.Dir))}).IsPrivate() {
+	isPrivate := plan.Service{Name: plan.Label(path.Base(p.Dir))}.IsPrivate()
+	if p.Pages == nil && p.Rendered == nil || isPrivate {
 		return nil
 	}
 	apis := slices.DeleteFunc(slices.Clone(all), func(api *project.Project) bool {

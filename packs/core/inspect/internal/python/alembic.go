@@ -103,20 +103,20 @@ func (a *app) findFlaskMigrations() bool {
 	script := a.Code.Where(func(f *scan.File) bool {
 		return path.Base(f.Path) == "env.py" && strings.Contains(f.Text, "current_app")
 	})
-	if !a.Uses("flask-migrate") || a.target == "" || len(script) == 0 {
+	if !a.Uses("flask-migrate") || !a.target.OK() || len(script) == 0 {
 		return false
 	}
 	history := a.readHistory(a.Repo.At(path.Dir(script[0].Path)))
 	if !history.sound || a.createsTablesAtStart() {
 		return false
 	}
-	target := a.target
+	served := a.target
 	// The extension may be set up only in a script of its own.
 	if set := a.Code.Find("Migrate(", `^(?:\w+ = )?Migrate\((app)\b`); set.OK() && set.File != a.entry && path.Base(set.File.Path) != "__init__.py" {
 		module, _ := a.module(set.File)
-		target = module + ":app"
+		served = target{module, "app"}
 	}
-	a.Bake("FLASK_APP", target)
+	a.Bake("FLASK_APP", served.String())
 	command := []string{"flask", "db", "upgrade"}
 	if dir := a.Rel(path.Dir(script[0].Path)); dir != "migrations" {
 		command = append(command, "--directory", "./"+dir)

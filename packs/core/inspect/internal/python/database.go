@@ -1,7 +1,6 @@
 package python
 
 import (
-	"slices"
 	"strings"
 
 	"kickstart/packs/core/inspect/internal/backing"
@@ -24,10 +23,12 @@ const addressInCode = `["'](postgres(?:ql)?|mysql|mariadb)(?:\+(\w+))?(?:://|["'
 // chooseDatabase believes the code where the requirements have a driver too many or too few.
 func (a *app) chooseDatabase() {
 	server, file := a.Code.Find("postgres://|postgresql://|postgresql+|mysql://|mysql+", addressInCode), a.sqliteAddress()
-	switch need := a.Database(); {
+	need := a.Database()
+	namesOnlyFile := file.OK() && !server.OK() && !a.Uses("flask-sqlalchemy")
+	switch {
 	case need == "" && server.OK() && !file.OK() && a.usesAlchemy():
 		a.Require(backing.Named(server.Group(1)), server)
-	case backing.IsSQL(need) && file.OK() && !server.OK() && !a.Uses("flask-sqlalchemy") && !a.reads(need, plan.URL) && !a.reads(need, plan.Host):
+	case backing.IsSQL(need) && namesOnlyFile && !a.reads(need, plan.URL) && !a.reads(need, plan.Host):
 		a.DropNeeds(backing.IsSQL)
 	case need == "" && (a.usesAlchemy() || a.Uses("tortoise-orm")):
 		a.defaultToSQLite()
@@ -63,11 +64,11 @@ func (a *app) defaultToSQLite() {
 
 // reads reports whether the app reads a variable for a part of a need's address.
 func (a *app) reads(need plan.Need, part plan.Part) bool {
-	return slices.ContainsFunc(str.SortedKeys(a.Vars), func(name string) bool { return a.holdsPart(a.Vars[name], need, part) })
+	return a.hasVariable(func(v *project.Variable) bool { return a.holdsPart(v, need, part) })
 }
 
 func (a *app) holdsPart(v *project.Variable, need plan.Need, part plan.Part) bool {
-	if v == nil || !v.Bare && !v.Defaulted && !v.Tested || env.Supplier(a.Project, v) != need {
+	if v == nil || !v.IsRead() || env.Supplier(a.Project, v) != need {
 		return false
 	}
 	held, _ := wire.PartOf(a.Project, v, need)
@@ -112,7 +113,9 @@ func (a *app) bareScheme(v *project.Variable) string {
 	const editing = `replace\(\s*["']postgres(?:ql)?(?::|["'])|^\s*["']postgres(?:ql)?://["'],|["'}]\?sslmode=`
 	edits := a.Code.Find(`"postgres|'postgres|sslmode`, editing).OK()
 	addsDriver := edits && a.Code.Mentions("+asyncpg").OK() && !strings.Contains(v.Hint(), "+")
-	hasAsyncTwin := slices.ContainsFunc(str.SortedKeys(a.Vars), func(name string) bool { return strings.Contains(name, "ASYNC") && a.Vars[name].Part == plan.URL })
+	hasAsyncTwin := a.hasVariable(func(twin *project.Variable) bool {
+		return strings.Contains(twin.Name, "ASYNC") && twin.Part == plan.URL
+	})
 	async := strings.Contains(v.Format, "+asyncpg")
 	blocks := !strings.Contains(v.Name, "ASYNC") && (hasAsyncTwin || strings.Contains(v.Name, "SYNC"))
 	switch {

@@ -79,7 +79,7 @@ func (d *djangoApp) serveEntry(entry scan.Match, async bool) {
 		module = "container_asgi"
 		d.require("websockets")
 	}
-	d.serveWith(entry, module+":"+entry.Group(1), async, 8000)
+	d.serveWith(entry, target{module, entry.Group(1)}, async, 8000)
 	d.startIn(d.Rel(d.root.Path))
 }
 

@@ -30,7 +30,8 @@ func (d *djangoApp) databaseLines() []string {
 		wire.Connect(d.Project, "MONGODB_URI", need, plan.URL, "")
 		return []string{`DATABASES["default"]["CLIENT"] = {"host": os.environ["MONGODB_URI"]}`}
 	}
-	if databases.text == "" && need != "" || databases.text == "{}" || !d.settings.Mentions("INSTALLED_APPS").OK() && databases.text == "" {
+	mayWantFile := databases.given || need == "" && d.settings.Mentions("INSTALLED_APPS").OK()
+	if !mayWantFile || databases.text == "{}" {
 		return nil
 	}
 	d.KeepsData(d.settings.Mentions("DATABASES"))
@@ -67,7 +68,8 @@ func (d *djangoApp) serverLines(databases djangoSetting, need plan.Need, engine 
 		return slices.ContainsFunc(databases.variables, func(name string) bool { return d.holdsPart(d.Vars[name], need, part) })
 	}
 	byURL := gives(plan.URL) || str.Is(`^(?:\{\s*["']default["']:\s*)?(?:dj_database_url\.config|env\.db(?:_url)?)\(\s*(?:\)|default|conn)`, databases.text)
-	if byURL || gives(plan.Host) && gives(plan.User) && gives(plan.Password) && gives(plan.Database) && !str.HasAny(databases.text, " if ", "{}") {
+	byParts := gives(plan.Host) && gives(plan.User) && gives(plan.Password) && gives(plan.Database) && !str.HasAny(databases.text, " if ", "{}")
+	if byURL || byParts {
 		return nil
 	}
 	wire.ConnectParts(d.Project, need, "DB_", "HOST PORT USER PASSWORD NAME")

@@ -31,6 +31,9 @@ func (d *djangoApp) makeMissingMigrations() {
 			behind = append(behind, f.Path)
 		}
 	}
+	if len(lacking)+len(behind) > 0 {
+		d.NeedsOurImage = cmp.Or(d.NeedsOurImage, "lacks migrations for the app's models")
+	}
 	if len(lacking) > 0 {
 		d.makeFirstMigrations(slices.Compact(slices.Sorted(slices.Values(lacking))))
 	}
@@ -43,7 +46,6 @@ func (d *djangoApp) makeMissingMigrations() {
 // none if Django would also remove something, since unattended it takes a renamed field for a new one and an old one.
 func (d *djangoApp) makeAdditions(models []string) {
 	const script = "container_migrations"
-	d.NeedsOurImage = cmp.Or(d.NeedsOurImage, "lacks migrations for the app's models")
 	d.Assume("migrate", "%s has a field that no migration adds, so the image is built with one that only adds, unless a field was also removed or renamed. "+
 		"Run makemigrations and commit the result; if you have deployed by then, apply its additions with --fake.", strings.Join(models, ", "))
 	d.addModule(script, "The repository's migrations lack some fields of its models.",
@@ -70,7 +72,6 @@ func (d *djangoApp) makeAdditions(models []string) {
 
 // makeFirstMigrations has the build make them. Django itself says which of the project's apps are installed and have none by then.
 func (d *djangoApp) makeFirstMigrations(names []string) {
-	d.NeedsOurImage = cmp.Or(d.NeedsOurImage, "lacks migrations for the app's models")
 	d.Assume("migrate", "Migrations for %s are missing, so the image is built with new ones. "+
 		"Commit your own before you change a model, or the change will not reach the database.", strings.Join(names, ", "))
 	const script = `import django.apps, django.conf, django.core.management as m; django.conf.settings.DATABASES = {}; django.setup(); ` +
@@ -134,9 +135,8 @@ func (d *djangoApp) findMigration(admin string, entry scan.Match) {
 // and that its developer made by hand. A new group has no members and no permissions.
 func (d *djangoApp) groupMakers() (statements []string) {
 	for _, m := range scan.AtMost(scan.MaxFollowed, d.Code.All("Group.objects.get(", `\bGroup\.objects\.get\(name *= *["']([\w -]+)["']\)`)) {
-		maker := `Group.objects.get_or_create(name="` + m.Group(1) + `")`
-		if m.File.Find(`django\.contrib\.auth\.models import .*\bGroup\b`).OK() && !slices.Contains(statements, maker) {
-			statements = append(statements, maker)
+		if m.File.Find(`django\.contrib\.auth\.models import .*\bGroup\b`).OK() {
+			statements = appendNew(statements, `Group.objects.get_or_create(name="`+m.Group(1)+`")`)
 		}
 	}
 	return statements

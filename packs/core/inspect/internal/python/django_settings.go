@@ -52,8 +52,9 @@ func (d *djangoApp) useSettings(module string) {
 
 // A djangoSetting is the last value that the settings give a name.
 type djangoSetting struct {
-	text string
-	// variables lists those that it is read from. It is empty unless the value is given under no condition.
+	given bool
+	// text spells the value, and variables lists those that it is read from. Both are empty if it is given under a condition.
+	text      string
 	variables []string
 }
 
@@ -68,13 +69,13 @@ func (d *djangoApp) setting(name string) djangoSetting {
 		return djangoSetting{}
 	}
 	last := all[len(all)-1]
-	value := assigned(last)
-	found := djangoSetting{text: strings.TrimSpace(value.Group(0))}
-	chosen := last.File != d.settings[0] && len(d.settings[0].All(`(?m)^[ \t]+from \S+ import \*`)) > 1
-	if chosen || str.HasPrefix(last.Group(0), " ", "\t") && !strings.HasPrefix(statement(last), "class ") {
-		found.text = "if " + found.text
-		return found
+	isOneOfSeveral := last.File != d.settings[0] && len(d.settings[0].All(`(?m)^[ \t]+from \S+ import \*`)) > 1
+	isInBranch := isIndented(last) && !strings.HasPrefix(statement(last), "class ")
+	if isOneOfSeveral || isInBranch {
+		return djangoSetting{given: true}
 	}
+	value := assigned(last)
+	found := djangoSetting{given: true, text: strings.TrimSpace(value.Group(0))}
 	reads := value.Within(env.ReadPattern)
 	// The value may pass through a local name, as in ALLOWED_HOSTS = allowed_hosts.split(",").
 	if lower := strings.ToLower(name); strings.Contains(found.text, lower+".split(") {
@@ -92,7 +93,7 @@ func (s djangoSetting) isOffInProduction() bool {
 	if len(s.variables) == 1 && str.Is(`^(?:DJANGO_)?DEBUG$`, s.variables[0]) {
 		return str.Is(parsed, s.text) && !strings.Contains(s.text, "not ")
 	}
-	return str.Is(`^(?:False\b[^\w]*(?:#.*)?)?$`, s.text)
+	return !s.given || str.Is(`^False\b\W*(?:#.*)?$`, s.text)
 }
 
 func (d *djangoApp) hostLines() []string {

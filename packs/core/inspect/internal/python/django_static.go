@@ -63,10 +63,10 @@ func (d *djangoApp) placeLines() (lines []string) {
 	if !str.Is(`^["']/?\w[\w/-]*["']\s*(?:#.*)?$`, d.setting("STATIC_URL").text) && !d.Uses("django-configurations") {
 		lines = append(lines, `if "//" in (globals().get("STATIC_URL") or "//"): STATIC_URL = "/static/"`)
 	}
-	if d.setting("MEDIA_URL").text == "" && d.Code.Mentions("static(settings.MEDIA_URL").OK() { // which refuses an empty one
+	if !d.setting("MEDIA_URL").given && d.Code.Mentions("static(settings.MEDIA_URL").OK() { // which refuses an empty one
 		lines = append(lines, `MEDIA_URL = globals().get("MEDIA_URL") or "/media/"`)
 	}
-	if root := d.setting("STATIC_ROOT"); root.text == "" || root.text == "None" || str.HasPrefix(root.text, "if ", `""`, "''") || len(root.variables) > 0 {
+	if root := d.setting("STATIC_ROOT"); str.Is(`^(?:None)?$|^""|^''`, root.text) || len(root.variables) > 0 {
 		lines = append(lines, `STATIC_ROOT = "/opt/static"`)
 	}
 	return lines

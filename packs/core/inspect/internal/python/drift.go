@@ -55,7 +55,7 @@ func (a *app) holdToItsTime() {
 	}
 	limit, at := a.writtenFor(name)
 	version := semver.Numbers(limit)
-	if limit == "" || !semver.Older(cmp.Or(a.floors[name], "0"), limit) {
+	if limit == "" || !a.allowsBefore(name, limit) {
 		return
 	}
 	a.pins[name] = justBelow(version)
@@ -139,7 +139,7 @@ func (a *app) holdCompanions() {
 	if a.Uses("passlib") && a.Uses("bcrypt", "passlib/bcrypt") {
 		a.hold(bcryptForPasslib)
 	}
-	if a.Uses("psycopg2*") && a.usesAlchemy() && a.pins["sqlalchemy"] == "" && semver.Older(cmp.Or(a.floors["sqlalchemy"], "0"), "2.1") {
+	if a.Uses("psycopg2*") && a.usesAlchemy() && a.pins["sqlalchemy"] == "" && a.allowsBefore("sqlalchemy", "2.1") {
 		a.hold("sqlalchemy<2.1") // which takes postgresql:// to mean another driver
 	}
 	if a.Uses("beanie") && a.imported["motor"].OK() && a.pins["beanie"] == "" {
@@ -151,15 +151,21 @@ func (a *app) holdCompanions() {
 // have raised it to, that one is replaced once the list is installed.
 func (a *app) hold(limit string) {
 	name, version, _ := strings.Cut(limit, "<")
-	switch {
-	case slices.ContainsFunc(slices.Concat(a.holds, a.replaced), func(held string) bool {
+	isAsTight := func(held string) bool {
 		return strings.HasPrefix(held, name+"<") && !semver.Older(version, held[len(name):])
-	}):
-	case !semver.Older(cmp.Or(a.floors[name], "0"), version):
+	}
+	switch {
+	case slices.ContainsFunc(slices.Concat(a.holds, a.replaced), isAsTight):
+	case !a.allowsBefore(name, version):
 		a.replace(limit)
 	case a.pins[name] == "" && (a.Uses(name) || !strings.HasPrefix(name, "psycopg")):
 		a.holds = append(a.holds, limit)
 	}
+}
+
+// allowsBefore reports whether the list lets a package have a release earlier than this one.
+func (a *app) allowsBefore(name, version string) bool {
+	return semver.Older(cmp.Or(a.floors[name], "0"), version)
 }
 
 func (a *app) replace(requirement string) {

@@ -153,7 +153,7 @@ func (a *app) runMainBlock() {
 		setUp  = `\b(?:init_app|register_blueprint|add_resource|include_router|init_db|create_db|create_tables?|secret_key)\b`
 	)
 	block := a.entry.Find(mainBlock)
-	madeThere := len(block.Within(madeInMain)) > 0 && strings.HasSuffix(a.target, ":app") && !a.entry.Find(`(?m)^app\b`).OK()
+	madeThere := len(block.Within(madeInMain)) > 0 && a.target.object == "app" && !a.entry.Find(`(?m)^app\b`).OK()
 	needed := canBeImported(a.entry) && (madeThere || len(block.Within(setUp)) > 0)
 	if !needed && !a.entry.Find(`(?m)^`+startsServer).OK() {
 		return

@@ -8,46 +8,52 @@ import (
 
 	"kickstart/packs/core/inspect/internal/backing"
 	"kickstart/packs/core/inspect/internal/env"
+	"kickstart/packs/core/inspect/internal/project"
 	"kickstart/packs/core/inspect/internal/recipe"
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/semver"
 	"kickstart/packs/core/inspect/internal/storage"
-	"kickstart/packs/core/inspect/internal/str"
 	"kickstart/packs/core/inspect/internal/wire"
 	"kickstart/packs/plan"
 )
 
-// handedApp finds the line that gives the app, which is group 2, to one of Flask's extensions. Group 1 is the call.
-func (a *app) handedApp(class string) scan.Match {
-	made := a.Code.Find(class+"(", `^\s*(\w+)(?:: \w+)? = (?:\w+\.)?`+class+`\(`)
-	if direct := a.Code.Find(class+"(", `^\s*(\w+ = `+class+`)\((?:app=)?(\w*app\w*)[,)]`); direct.OK() || !made.OK() {
-		return direct
+// A handover is the line that gives the app to one of Flask's extensions.
+type handover struct {
+	scan.Match
+	// call is the line up to its bracket, and app the name that the app has there.
+	call, app string
+}
+
+func (a *app) handoverTo(class string) handover {
+	if direct := a.Code.Find(class+"(", `^\s*(\w+ = `+class+`)\((?:app=)?(\w*app\w*)[,)]`); direct.OK() {
+		return handover{direct, direct.Group(1), direct.Group(2)}
 	}
+	extension := a.Code.Find(class+"(", `^\s*(\w+)(?:: \w+)? = (?:\w+\.)?`+class+`\(`).Group(1)
 	for m := range a.Code.All(".init_app(", `^\s*((?:\w+\.)*(\w+)\.init_app)\((?:app=)?(\w+)[,)]`) {
-		if m.Group(2) == made.Group(1) {
-			m.Groups = []string{m.Group(0), m.Group(1), m.Group(3)}
-			return m
+		if m.Group(2) == extension {
+			return handover{m, m.Group(1), m.Group(3)}
 		}
 	}
-	return scan.Match{}
+	return handover{}
 }
 
 // configureBefore sets a key of the app's configuration just before an extension
 // reads it, so that it does not matter where or how the settings give it.
-func (a *app) configureBefore(handed scan.Match, what, variable, setting string) {
+func (a *app) configureBefore(handed handover, what, variable, setting string) {
 	a.NeedsOurImage = "leaves " + what + " fixed in code"
-	a.Assume("address", "The Dockerfile has %s take %s from %s; better, read that in your settings.", scan.Place(handed), what, variable)
+	a.Assume("address", "The Dockerfile has %s take %s from %s; better, read that in your settings.", scan.Place(handed.Match), what, variable)
 	a.Patch(handed.File, "The app takes "+what+" from a variable.",
-		`s/^\(\s*\)`+handed.Group(1)+`(/\1`+handed.Group(2)+`.config.update(`+setting+`)\n&/`)
+		`s/^\(\s*\)`+handed.call+`(/\1`+handed.app+`.config.update(`+setting+`)\n&/`)
 }
 
 func (a *app) connectFlaskSQLAlchemy() {
-	need, handed := a.Database(), a.handedApp("SQLAlchemy")
-	if !a.Uses("flask-sqlalchemy") || !handed.OK() || need != "" && (!backing.IsSQL(need) || a.alwaysReadsAddress(need)) {
+	need, handed := a.Database(), a.handoverTo("SQLAlchemy")
+	lacksAddress := need == "" || backing.IsSQL(need) && !a.alwaysReadsAddress(need)
+	if !a.Uses("flask-sqlalchemy") || !handed.OK() || !lacksAddress {
 		return
 	}
 	const name = "DATABASE_URL"
-	if env.NoteValue(a.Project, name, handed, "", false, true); need == "" {
+	if env.NoteValue(a.Project, name, handed.Match, "", false, true); need == "" {
 		a.Vars[name].Fallback = "sqlite:///app.db"
 	}
 	a.configureBefore(handed, "the address of the database", name, "SQLALCHEMY_DATABASE_URI="+wire.Reading(name, handed.File))
@@ -68,9 +74,9 @@ func (a *app) alwaysReadsAddress(need plan.Need) (always bool) {
 }
 
 func (a *app) connectFlaskMongoEngine() {
-	if handed := a.handedApp("MongoEngine"); handed.OK() && !a.reads(plan.MongoDB, plan.URL) {
+	if handed := a.handoverTo("MongoEngine"); handed.OK() && !a.reads(plan.MongoDB, plan.URL) {
 		const name = "MONGODB_URI"
-		env.NoteValue(a.Project, name, handed, "", false, true)
+		env.NoteValue(a.Project, name, handed.Match, "", false, true)
 		a.configureBefore(handed, "the address of the database", name, `MONGODB_SETTINGS={"host": `+wire.Reading(name, handed.File)+"}")
 	}
 }
@@ -113,11 +119,11 @@ func (a *app) excuseFlaskSettings() {
 		return // that file would have replaced it
 	}
 	for _, m := range scan.AtMost(scan.MaxFollowed, a.Code.All(".from_pyfile(|.from_envvar(", loads)) {
-		lacking := !slices.ContainsFunc(slices.Concat(a.Tree(), a.Copied), func(name string) bool { return path.Base(name) == path.Base(m.Group(2)) })
+		file := path.Base(m.Group(2))
 		if m.Group(1) == "from_pyfile" && strings.Contains(m.File.Text, "instance_relative_config=True") {
-			lacking = !slices.ContainsFunc(slices.Concat(a.Tree(), a.Copied), func(name string) bool { return strings.HasSuffix(name, "instance/"+m.Group(2)) })
+			file = "instance/" + m.Group(2)
 		}
-		if v := a.Vars[m.Group(2)]; !lacking || v != nil && a.Has(v.Example) {
+		if v := a.Vars[m.Group(2)]; a.imageHas(file) || v != nil && a.Has(v.Example) {
 			continue
 		}
 		a.NeedsOurImage = cmp.Or(a.NeedsOurImage, "lacks a file of the app's settings")
@@ -130,13 +136,16 @@ func (a *app) excuseFlaskSettings() {
 func (a *app) giveFlaskAKey() {
 	const name = "SECRET_KEY"
 	signs := a.Code.Find("flask_wtf|flask_login|flask_jwt|session[|flash(", `\w`).OK()
-	hasKey := slices.ContainsFunc(str.SortedKeys(a.Vars), func(name string) bool { return env.Signs(name) && (a.Vars[name].IsRead() || a.Vars[name].Random) })
+	hasKey := a.hasVariable(func(v *project.Variable) bool { return env.Signs(v.Name) && (v.IsRead() || v.Random) })
 	if a.Framework != "flask" || !signs || hasKey {
 		return
 	}
-	if handed := scan.Either(a.handedApp("SQLAlchemy"), a.handedApp("LoginManager"), a.handedApp("JWTManager")); handed.OK() {
-		a.Generated(name)
-		a.configureBefore(handed, "the signing key", name, name+"="+wire.Reading(name, handed.File))
+	for _, class := range []string{"SQLAlchemy", "LoginManager", "JWTManager"} {
+		if handed := a.handoverTo(class); handed.OK() {
+			a.Generated(name)
+			a.configureBefore(handed, "the signing key", name, name+"="+wire.Reading(name, handed.File))
+			return
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -62,12 +63,15 @@ const (
 )
 
 func (a *app) systemPackages(table string) []string {
+	installs := func(name string) bool { return a.Uses(name) || a.pins[name] != "" }
+	needsLibrary := func(name string) bool {
+		bringsItsOwn := name == "psycopg" && (installs("psycopg/binary") || installs("psycopg-binary"))
+		return installs(name) && !bringsItsOwn
+	}
 	var packages []string
 	for row := range strings.Lines(table) {
 		users, needed, _ := strings.Cut(row, ":")
-		if slices.ContainsFunc(strings.Fields(users), func(name string) bool {
-			return (a.Uses(name) || a.pins[name] != "") && (name != "psycopg" || !a.Uses("psycopg/binary", "psycopg-binary") && a.pins["psycopg-binary"] == "")
-		}) {
+		if slices.ContainsFunc(strings.Fields(users), needsLibrary) {
 			packages = append(packages, strings.Fields(needed)...)
 		}
 	}
@@ -77,7 +81,8 @@ func (a *app) systemPackages(table string) []string {
 // installOwnMetadata covers an app that looks up its own version or entry points among the installed packages.
 func (a *app) installOwnMetadata() {
 	asks := a.Code.Find("version(|get_distribution(|metadata(", `\b(?:version|get_distribution|metadata)\((?:__name__|__package__|["']([\w.-]+)["'])`)
-	if asks.OK() && a.Title != "" && (asks.Group(1) == "" || packageName(asks.Group(1)) == packageName(a.Title)) && scan.Dig[any](a.pyproject, "build-system") != nil {
+	asksForOwn := asks.OK() && a.Title != "" && packageName(cmp.Or(asks.Group(1), a.Title)) == packageName(a.Title)
+	if asksForOwn && scan.Dig[any](a.pyproject, "build-system") != nil {
 		a.prepare = slices.Insert(a.prepare, 0, recipe.Because("The app reads its own package's metadata.",
 			recipe.Run("SETUPTOOLS_SCM_PRETEND_VERSION=0 pip install --no-cache-dir --no-deps --editable .")))
 	}

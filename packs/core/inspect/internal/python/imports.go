@@ -3,7 +3,6 @@ package python
 import (
 	"cmp"
 	"path"
-	"slices"
 	"strings"
 
 	"kickstart/packs/core/inspect/internal/scan"
@@ -37,9 +36,20 @@ const knownModules = `django flask fastapi streamlit gradio aiohttp tornado sani
 	numpy=numpy,pandas,streamlit,scipy,scikit-learn,matplotlib pandas=pandas,streamlit,gradio PIL=pillow,streamlit,matplotlib sklearn=scikit-learn,sklearn matplotlib plotly=plotly,dash
 	bs4=beautifulsoup4,bs4 markdown bleach pytz dateutil=python-dateutil,pandas six faker openai boto3 stripe qrcode`
 
-// impliedPackages lists what frameworks ask for only once the code uses a part of them, as package: needle pattern.
-func impliedPackages() []struct{ packages, framework, needles, pattern string } {
-	return []struct{ packages, framework, needles, pattern string }{
+// suppliers yields each of knownModules with its packages.
+func suppliers(yield func(module, packages string) bool) {
+	for entry := range strings.FieldsSeq(knownModules) {
+		if module, packages, _ := strings.Cut(entry, "="); !yield(module, cmp.Or(packages, packageName(module))) {
+			return
+		}
+	}
+}
+
+// An implied package is one that a framework asks for only once the code uses a part of it, which a pattern finds.
+type implied struct{ packages, framework, needles, pattern string }
+
+func impliedPackages() []implied {
+	return []implied{
 		{"email-validator,pydantic/email,fastapi/standard,fastapi/all", "fastapi", "EmailStr", `EmailStr`},
 		{"python-multipart,fastapi/standard,fastapi/all", "fastapi", "Form|UploadFile", `\bForm\(|PasswordRequestForm|UploadFile`},
 		{"jinja2,fastapi/standard,fastapi/all", "fastapi", "Jinja2Templates", `Jinja2Templates`},
@@ -53,21 +63,18 @@ func impliedPackages() []struct{ packages, framework, needles, pattern string } 
 	}
 }
 
-const importLine = `(?m)^\s*(?:from|import) (\w+)`
-
 // requireImports adds the well-known packages that the code cannot start without and the repository does not list.
 func (a *app) requireImports() {
 	a.findImports()
 	a.others = a.otherRequirements()
-	for entry := range strings.FieldsSeq(knownModules) {
-		module, packages, _ := strings.Cut(entry, "=")
+	for module, packages := range suppliers {
 		// An indented import may be a try that the app can do without.
-		if at := a.imported[module]; at.OK() && !str.HasPrefix(at.Line(), " ", "\t") {
-			a.requireOneOf(cmp.Or(packages, packageName(module)), at)
+		if at := a.imported[module]; at.OK() && !isIndented(at) {
+			a.requireOneOf(packages, at)
 		}
 	}
 	for _, module := range str.SortedKeys(a.imported) {
-		if at := a.imported[module]; !str.HasPrefix(at.Line(), " ", "\t") && !a.isScript(at.File) && !str.Is(toolsOwn, at.File.Path+" "+module) {
+		if at := a.imported[module]; !isIndented(at) && !a.isScript(at.File) && !str.Is(toolsOwn, at.File.Path+" "+module) {
 			a.requireListedElsewhere(module, at)
 		}
 	}
@@ -91,7 +98,7 @@ func (a *app) findImports() {
 				_, module, _ := strings.Cut(words, " ")
 				module = strings.TrimLeft(module, " ")
 				module = module[:max(strings.IndexAny(module+" ", " .,\n"), 0)]
-				if known := a.imported[module]; !known.OK() || len(words) == len(line) && str.HasPrefix(known.Line(), " ", "\t") {
+				if known := a.imported[module]; !known.OK() || len(words) == len(line) && isIndented(known) {
 					a.imported[module] = scan.Match{File: f, Start: start, End: start}
 				}
 			}
@@ -99,7 +106,8 @@ func (a *app) findImports() {
 		}
 	}
 	for module, at := range a.imported {
-		if a.Has(module+".py") || a.Has(module+"/__init__.py") || a.Repo.At(path.Dir(at.File.Path)).Has(module+".py") && module != "celery" && module != "redis" {
+		isBeside := a.Repo.At(path.Dir(at.File.Path)).Has(module+".py") && module != "celery" && module != "redis" // apps name their own after these
+		if a.Has(module+".py") || a.Has(module+"/__init__.py") || isBeside {
 			delete(a.imported, module)
 		}
 	}
@@ -107,14 +115,15 @@ func (a *app) findImports() {
 
 // requireModule adds the well-known package, if there is one, that supplies a module which is loaded by name.
 func (a *app) requireModule(module string, at scan.Match) {
-	for entry := range strings.FieldsSeq(knownModules) {
-		if known, packages, _ := strings.Cut(entry, "="); known == module && !a.HasDir(module) {
-			a.requireOneOf(cmp.Or(packages, packageName(module)), at)
+	if a.HasDir(module) {
+		return
+	}
+	for known, packages := range suppliers {
+		if known == module {
+			a.requireOneOf(packages, at)
 		}
 	}
-	if !a.HasDir(module) {
-		a.requireListedElsewhere(module, at)
-	}
+	a.requireListedElsewhere(module, at)
 }
 
 // requireOneOf adds the first of some packages, which a place in the code needs, unless one is listed.
@@ -140,7 +149,7 @@ func (a *app) requireOneOf(packages string, at scan.Match) {
 
 // require adds a package that the image needs, whatever the code imports.
 func (a *app) require(name string) {
-	if !a.Uses(name) && !slices.Contains(a.extra, name) {
-		a.extra = append(a.extra, name)
+	if !a.Uses(name) {
+		a.extra = appendNew(a.extra, name)
 	}
 }

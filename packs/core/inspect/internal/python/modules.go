@@ -30,12 +30,15 @@ func (a *app) ownPackage() string {
 		if name == "" {
 			return "service"
 		}
-		if !a.HasDir(name) && !a.Has(name+".py") && !a.Uses(name) && (name == path.Base(a.Path) || name == "app") && (a.Has(m.Group(2)+".py") || a.HasDir(m.Group(2))) {
+		namesFolder := (name == path.Base(a.Path) || name == "app") && !hasModule(a.Folder, name) && !a.Uses(name)
+		if namesFolder && hasModule(a.Folder, m.Group(2)) {
 			return name
 		}
 	}
 	return ""
 }
+
+func hasModule(dir scan.Folder, name string) bool { return dir.Has(name+".py") || dir.HasDir(name) }
 
 // importRoot is the nearest folder in which a file's own imports are found.
 func (a *app) importRoot(f *scan.File) string {
@@ -44,12 +47,12 @@ func (a *app) importRoot(f *scan.File) string {
 	if dir == "." {
 		return dir
 	}
-	imports := slices.DeleteFunc(f.All(importLine), func(m scan.Match) bool {
+	imports := slices.DeleteFunc(f.All(`(?m)^\s*(?:from|import) (\w+)`), func(m scan.Match) bool {
 		return a.Uses(m.Group(1)) || str.Is(standardModule, m.Group(1))
 	})
 	for _, above := range a.Sub(dir).Upward() {
 		inPackage := above.Path == a.Join(dir) && f.Find(`(?m)^from \.`).OK()
-		holds := func(m scan.Match) bool { return above.Has(m.Group(1)+".py") || above.HasDir(m.Group(1)) }
+		holds := func(m scan.Match) bool { return hasModule(above, m.Group(1)) }
 		if a.Contains(above.Path) && !inPackage && slices.ContainsFunc(imports, holds) {
 			return a.Rel(above.Path)
 		}

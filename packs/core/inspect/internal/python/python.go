@@ -20,6 +20,7 @@ package python
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -38,9 +39,9 @@ import (
 type app struct {
 	*project.Project
 	requirements
-	// entry is the file that the server loads, and target the app in it, as module:name.
+	// entry is the file that the server loads, and target the app in it.
 	entry  *scan.File
-	target string
+	target target
 	// root is the folder that the entry is imported from.
 	root string
 	// fields lists the places of the settings classes' fields.
@@ -194,6 +195,10 @@ func (a *app) beneath(dir string) (names []string) {
 		names = append(names, path.Join(dir, name))
 	}
 	return names
+}
+
+func (a *app) hasVariable(such func(*project.Variable) bool) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(a.Vars)), such)
 }
 
 func appendNew(list []string, item string) []string {

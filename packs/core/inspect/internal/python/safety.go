@@ -116,16 +116,22 @@ func (a *app) canFill(s program.Setting) bool {
 	return isLoaded && isInImage && strings.Count(s.At.Line(), `":`) <= 1 && !str.Is(`^[|>&*!{\[@%$]`, s.Value)
 }
 
-// switchOffDebugMode covers settings and constructors that turn it on. Visitors would see tracebacks, or a toolbar that runs their code.
+// switchOffDebugMode keeps tracebacks from visitors, and the debuggers and toolbars that would run their code.
 func (a *app) switchOffDebugMode() {
 	const (
-		inSettings    = `^\s*(?:DEBUG(?:: bool)?|\w+\.config\[["']DEBUG["']\]|app\.debug) *= *True\b`
-		inConstructor = `(?:FastAPI|Starlette|Litestar)\(.*\bdebug *= *True|^\s*debug *= *True,`
+		inSettings = `^\s*(?:DEBUG(?:: bool)?|\w+\.config\[["']DEBUG["']\]|[\w.]+\.debug) *= *True\b`
+		inCall     = `\bdebug *= *True`
 	)
-	for m := range a.Code.All("True", inSettings+"|"+inConstructor) {
+	// A script starts a server of its own. Any other app is imported, and so skips its main block.
+	isScript, calls := !a.target.OK(), appClasses
+	if isScript {
+		calls += `|\.run\w*\(`
+	}
+	for m := range a.Code.All("True", `(`+inSettings+`)|`+inCall) {
 		head := statement(m)
-		isOtherCall := str.Is(`^\s*debug`, m.Group(0)) && !str.Is(appClasses, enclosingLine(m))
-		if isOtherCall || a.isSettingsField(m) || strings.Contains(head, "__main__") || a.isForOtherEnvironment(a.Rel(m.File.Path), head) {
+		turnsOn := m.Group(1) != "" || str.Is(calls, m.Before()) || strings.TrimSpace(m.Before()) == "" && str.Is(calls, enclosingLine(m))
+		runs := (isScript || !strings.Contains(head, "__main__")) && !a.isForOtherEnvironment(a.Rel(m.File.Path), head)
+		if !turnsOn || !runs || a.isSettingsField(m) {
 			continue
 		}
 		a.NeedsOurImage = cmp.Or(a.NeedsOurImage, "leaves the app in debug mode")

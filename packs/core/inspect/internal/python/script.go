@@ -58,7 +58,6 @@ func (a *app) asScript() bool {
 	}
 	if script != nil {
 		a.Code, a.entry = a.Code.Favouring(script.Path), script
-		a.switchOffDebugger()
 	}
 	call := a.Code.Find("Server(|run_app(|.listen(|.run(|_port(|serve(|make_server(|.launch(|TCPSite(",
 		`(?:HTTPServer|TCPServer|run_app|(?:app\w*|server)\.listen|(?:app|uvicorn)\.run|add_insecure_port|\bserve|make_server|\.launch|TCPSite)\(`)
@@ -89,12 +88,4 @@ func (a *app) asConsoleScript() bool {
 		a.StartWith(at, `python -c "import `+at.Group(1)+` as m; m.`+at.Group(2)+`()"`)
 	}
 	return at.OK()
-}
-
-// switchOffDebugger covers a script that starts its own server: Werkzeug's debugger runs code for its visitors.
-func (a *app) switchOffDebugger() {
-	for m := range a.Code.All("debug", `\.run\w*\(.*\bdebug *= *True|^\s*debug *= *True,|\.debug = True`) {
-		a.Assume("start", "%s turns a debugger on. The Dockerfile turns it off; better, change it in the source.", scan.Place(m))
-		a.Patch(m.File, "A debugger must not face the internet.", `s/\b\(debug *= *\)True/\1False/`)
-	}
 }

@@ -1,11 +1,11 @@
 package python
 
 import (
-	"slices"
 	"strings"
 
 	"kickstart/packs/core/inspect/internal/backing"
 	"kickstart/packs/core/inspect/internal/env"
+	"kickstart/packs/core/inspect/internal/project"
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/str"
 )
@@ -59,7 +59,7 @@ func (a *app) readEnvironmentForDotenv() {
 // excuseOptionalVariables covers a variable that is demanded only beneath a test
 // for a feature: giving it a stand-in could switch that feature on.
 func (a *app) excuseOptionalVariables() {
-	if !slices.ContainsFunc(str.SortedKeys(a.Vars), func(name string) bool { return a.Vars[name].Strict }) {
+	if !a.hasVariable(func(v *project.Variable) bool { return v.Strict }) {
 		return
 	}
 	optional := map[string]bool{}

@@ -70,10 +70,15 @@ func (a *app) supplyPrivateModules() {
 	}
 }
 
+// imageHas reports whether the image will have a file whose path ends so, in any folder.
+func (a *app) imageHas(file string) bool {
+	return slices.ContainsFunc(slices.Concat(a.Tree(), a.Copied), func(name string) bool { return strings.HasSuffix("/"+name, "/"+file) })
+}
+
 // holdsModule reports whether the image will have a module or a package of this name anywhere.
 func (a *app) holdsModule(module string) bool {
-	return slices.ContainsFunc(slices.Concat(a.Tree(), a.Copied), func(name string) bool {
-		return strings.HasSuffix("/"+name, "/"+module+".py") || strings.HasSuffix(name, ".py") && strings.Contains("/"+name, "/"+module+"/")
+	return a.imageHas(module+".py") || slices.ContainsFunc(slices.Concat(a.Tree(), a.Copied), func(name string) bool {
+		return strings.HasSuffix(name, ".py") && strings.Contains("/"+name, "/"+module+"/")
 	})
 }
 
@@ -103,9 +108,7 @@ func (a *app) writeFromVariables(module, file string) {
 	for _, name := range names {
 		variable := strings.ToUpper(name.Group(1))
 		env.NoteValue(a.Project, variable, name, "", false, true)
-		if line := name.Group(1) + ` = os.environ["` + variable + `"]`; !slices.Contains(lines, line) {
-			lines = append(lines, line)
-		}
+		lines = appendNew(lines, name.Group(1)+` = os.environ["`+variable+`"]`)
 	}
 	a.Copied, a.NeedsOurImage = append(a.Copied, a.Rel(file)), "lacks "+file
 	a.Assume("settings", "%s is not in the repository, so the image has one that reads variables.", file)

@@ -3,15 +3,16 @@ package python
 import (
 	"strings"
 
+	"kickstart/packs/core/inspect/internal/project"
 	"kickstart/packs/core/inspect/internal/scan"
 )
 
 // trustTheGateway covers Starlette's list of hosts, which knows neither the app's new name nor its pod's address.
 func (a *app) trustTheGateway() {
-	for name, v := range a.Vars {
-		if strings.HasSuffix(name, "ALLOWED_HOSTS") && strings.Contains(v.Value, "*") {
-			return
-		}
+	if a.hasVariable(func(v *project.Variable) bool {
+		return strings.HasSuffix(v.Name, "ALLOWED_HOSTS") && strings.Contains(v.Value, "*")
+	}) {
+		return
 	}
 	for m := range a.Code.All("allowed_hosts", `\ballowed_hosts=(?:$|[^\[]|\[(?:$|[^"']|.[^*]))`) {
 		if strings.Contains(m.File.Text, "TrustedHostMiddleware") {

@@ -16,13 +16,19 @@ import (
 // forOwnMachine matches a setting of Gunicorn's that does not suit a container.
 const forOwnMachine = `(?m)^\s*(?:(?:daemon|reload) *= *True|(?:user|group|pidfile|chdir|certfile) *= *["'f]|(?:access|error)log *= *(?:f?["'][./\w]|[a-zA-MO-Z]))`
 
-// serveWith starts a WSGI or ASGI app, written module:name.
-func (a *app) serveWith(at scan.Match, target string, async bool, port int) {
+// A target is the app that a server loads. Its object is a name, or a call of a factory.
+type target struct{ module, object string }
+
+func (t target) OK() bool       { return t.module != "" }
+func (t target) String() string { return t.module + ":" + t.object }
+
+// serveWith starts a WSGI or ASGI app.
+func (a *app) serveWith(at scan.Match, served target, async bool, port int) {
 	listen.Serve(a.Project, port, at)
-	a.target = target
+	a.target = served
 	if !async {
 		a.require("gunicorn")
-		words := []string{"gunicorn", "--bind", "0.0.0.0:" + strconv.Itoa(port), "--threads", "8", target}
+		words := []string{"gunicorn", "--bind", "0.0.0.0:" + strconv.Itoa(port), "--threads", "8", served.String()}
 		if a.File("gunicorn.conf.py").Find(forOwnMachine).OK() { // Gunicorn would read it unasked
 			words = slices.Insert(words, 1, "--config", "/dev/null")
 		}
@@ -32,7 +38,7 @@ func (a *app) serveWith(at scan.Match, target string, async bool, port int) {
 	if !a.Uses("fastapi/standard", "fastapi/all") {
 		a.require("uvicorn")
 	}
-	name, factory := strings.CutSuffix(target, "()")
+	name, factory := strings.CutSuffix(served.String(), "()")
 	words := []string{"uvicorn", name, "--host", "0.0.0.0", "--port", strconv.Itoa(port)}
 	if factory {
 		words = append(words, "--factory")
@@ -60,10 +66,10 @@ func (a *app) fromProcfile() bool {
 	const beside = `^.*(?:&&|;)\s*(?:exec )?|^(?:newrelic-admin run-program|(?:poetry|pipenv|uv) run) |\s--reload`
 	web := a.Process("web")
 	command := str.Re(beside).ReplaceAllString(web.Group(1), "")
-	server, target := str.Capture(`^(?:python3? -m )?(gunicorn|uvicorn|daphne|hypercorn|waitress)\b`, command), str.Capture(servedTarget, command)
-	module, _, _ := strings.Cut(target, ":")
+	server := str.Capture(`^(?:python3? -m )?(gunicorn|uvicorn|daphne|hypercorn|waitress)\b`, command)
+	module, object, _ := strings.Cut(str.Capture(servedTarget, command), ":")
 	entry := a.filesOf(module)
-	if server == "" || str.Is(`\bcd `, web.Group(1)) || target != "" && len(entry) == 0 && len(a.Code) > 1 {
+	if isMissing := module != "" && len(entry) == 0 && len(a.Code) > 1; server == "" || isMissing || str.Is(`\bcd `, web.Group(1)) {
 		return false
 	}
 	a.require(server)
@@ -73,7 +79,7 @@ func (a *app) fromProcfile() bool {
 		}
 	}
 	if len(entry) > 0 {
-		a.entry, a.target = entry[0], target
+		a.entry, a.target = entry[0], target{module, object}
 		if a.Framework != "django" {
 			a.importFrom(path.Clean(strings.TrimSuffix(modulePath(a.Rel(a.entry.Path)), strings.ReplaceAll(module, ".", "/"))))
 		}
@@ -128,7 +134,7 @@ func (a *app) serveAppObject() bool {
 	a.importFrom(root)
 	a.entry = made.File
 	port := cmp.Or(listen.PortIn(a.Code.Find(".run(", `\.run\(.*port\s*=\D*(\d{4,5})\b`).Group(1)), 8000)
-	a.serveWith(made, module+":"+object, slices.Contains([]string{"fastapi", "starlette", "litestar", "quart"}, a.Framework), port)
+	a.serveWith(made, target{module, object}, slices.Contains([]string{"fastapi", "starlette", "litestar", "quart"}, a.Framework), port)
 	a.startIn(root)
 	return true
 }

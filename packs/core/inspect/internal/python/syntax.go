@@ -61,9 +61,11 @@ func bodyOf(class scan.Match) scan.Match {
 	return class.Next(len(str.Re(`^(?:.*\n)(?:[ \t#].*\n?|\n)*`).FindString(class.Following(1 << 14))))
 }
 
+func isIndented(m scan.Match) bool { return str.HasPrefix(m.Line(), " ", "\t") }
+
 // runsOnImport is true of a statement that lies in no function, class or main block.
 func runsOnImport(m scan.Match) bool {
-	if !str.HasPrefix(m.Line(), " ", "\t") {
+	if !isIndented(m) {
 		return true
 	}
 	head := statement(m)

@@ -50,7 +50,7 @@ func (a *app) createsTablesAtStart() bool {
 // isReached is false inside a plain function that nothing calls or hands on.
 func (a *app) isReached(m scan.Match) bool {
 	name := str.Capture(`^(?:async )?def (\w+)`, statement(m))
-	if name == "" || strings.Contains(a.target, ":"+name) {
+	if name == "" || strings.HasPrefix(a.target.object, name) {
 		return true
 	}
 	for use := range a.Code.All(name, `^.+`) {
@@ -84,8 +84,8 @@ func (a *app) createTablesFromModels() (at scan.Match, command string) {
 }
 
 func (a *app) createWithFlask() (at scan.Match, lines []string) {
-	module, object, _ := strings.Cut(a.target, ":")
-	if at = a.Code.Find("SQLAlchemy", `\bSQLAlchemy[()]`); !at.OK() || a.Framework != "flask" || module == "" || !a.hasModels() {
+	module, object := a.target.module, a.target.object
+	if at = a.Code.Find("SQLAlchemy", `\bSQLAlchemy[()]`); !at.OK() || a.Framework != "flask" || !a.target.OK() || !a.hasModels() {
 		return scan.Match{}, nil
 	}
 	lines = []string{"from " + module + " import " + str.Capture(`^(\w+)`, object)}
@@ -111,13 +111,12 @@ func (a *app) modelImports() (lines []string) {
 
 // createWithEngine uses the engine that the app makes as it loads or, if it makes one only later, a new one.
 func (a *app) createWithEngine() (at scan.Match, lines []string) {
-	module, _, _ := strings.Cut(a.target, ":")
 	at = a.Code.Find("ngine(", `^(\w+)(?:: \w+)? = (?:AsyncEngine\(|(?:\w+\.)?create_(?:async_)?engine\()`)
-	if module == "" || a.createsTablesAtStart() {
+	if !a.target.OK() || a.createsTablesAtStart() {
 		return scan.Match{}, nil
 	}
 	async := str.HasAny(at.Group(0), "async_engine(", "AsyncEngine(")
-	lines = []string{"import asyncio, gc, os, sqlalchemy", `__import__("` + module + `")`}
+	lines = []string{"import asyncio, gc, os, sqlalchemy", `__import__("` + a.target.module + `")`}
 	if at.OK() {
 		lines = append(lines, "from "+a.nameOf(at.File)+" import "+at.Group(1)+" as engine")
 	} else {
@@ -160,8 +159,8 @@ func (a *app) addressVariable(engine scan.Match) string {
 // commands drop what is there, so it runs only while the volume holds no data.
 func (a *app) findInitCommand() {
 	command := a.Code.Find("command(", `@(?:click|\w+\.cli)\.command\((?:name=)?["']((?:init|create)[-_]?db)["']`)
-	if command.OK() && a.Data != "" && a.target != "" {
-		a.Bake("FLASK_APP", a.target)
+	if command.OK() && a.Data != "" && a.target.OK() {
+		a.Bake("FLASK_APP", a.target.String())
 		a.MigrateWith(command, "{ find "+project.DataDir+" -maxdepth 1 -type f -size +0 | grep -q . || flask "+command.Group(1)+"; }")
 	}
 }
@@ -180,14 +179,20 @@ func (a *app) keepTables() {
 		searches++
 		unused := searches <= env.MaxExamples && a.isScript(m.File) && !a.Code.Find(module, `^\s*(?:from|import) `).OK()
 		if !unused && !strings.Contains(statement(m), "command") && !strings.Contains(m.File.Path, "versions/") {
-			a.NeedsOurImage = "lets the app drop its tables"
-			a.Assume("data", "%s drops the tables, which each new pod might do. The Dockerfile has it keep them; better, change it in the source.", scan.Place(m))
-			a.Patch(m.File, "The app would drop its data as it starts.", `s/\.drop_all\b/.create_all/`)
+			a.disarm(m, `s/\.drop_all\b/.create_all/`)
 		}
 	}
 }
 
-// keepScriptedTables does the same for SQL that the entry point runs itself, from a function's text or from a file.
+// disarm edits, with a sed script, a place that drops tables, if one was found.
+func (a *app) disarm(drop scan.Match, script string) {
+	if drop.OK() {
+		a.KeptTables(drop)
+		a.Patch(drop.File, "The app would drop its data as it starts.", script)
+	}
+}
+
+// keepScriptedTables does what keepTables does for SQL that the entry point runs itself, from a function's text or from a file.
 func (a *app) keepScriptedTables() {
 	const (
 		setsUp      = `(?:init_?db|create_(?:db|tables?))`
@@ -196,22 +201,15 @@ func (a *app) keepScriptedTables() {
 	if a.entry == nil || !a.entry.Find(`(?m)^(?:    |\t)?(?:\w+\.)?`+setsUp+`\(\)`).OK() {
 		return
 	}
-	keep := func(drop scan.Match, script string) {
-		if drop.OK() {
-			a.NeedsOurImage = "lets the app drop its tables"
-			a.Assume("data", "%s drops tables, which each new pod might do. The Dockerfile has it keep them; better, change it in the source.", scan.Place(drop))
-			a.Patch(drop.File, "The app would drop its data as it starts.", script+"; "+ifNotExists)
-		}
-	}
 	for def := range a.Code.All("def init|def create_", `^def `+setsUp+`\(.*:`) {
-		keep(scan.FirstOf(bodyOf(def).Within(`(?i)\bdrop table\b`)), `s/\bdrop table \(if exists \)\?\w\+\(, *\w\+\)*\( cascade\)\?/SELECT 1/Ig`)
+		a.disarm(scan.FirstOf(bodyOf(def).Within(`(?i)\bdrop table\b`)), `s/\bdrop table \(if exists \)\?\w\+\(, *\w\+\)*\( cascade\)\?/SELECT 1/Ig; `+ifNotExists)
 	}
 	for m := range a.Code.All(".sql", `["']([\w./-]+\.sql)["']`) {
 		schema := a.Repo.At(path.Dir(m.File.Path)).File(m.Group(1))
 		if schema.Text == "" {
 			schema = a.File(m.Group(1))
 		}
-		keep(schema.Find(`(?im)^\s*drop table\b`), `/^\s*drop table\b.*;\s*$/Id`)
+		a.disarm(schema.Find(`(?im)^\s*drop table\b`), `/^\s*drop table\b.*;\s*$/Id; `+ifNotExists)
 	}
 }
 

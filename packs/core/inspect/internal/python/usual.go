@@ -1,7 +1,6 @@
 package python
 
 import (
-	"slices"
 	"strings"
 
 	"kickstart/packs/core/inspect/internal/backing"
@@ -82,9 +81,7 @@ func (a *app) schemePart(name string, need plan.Need) string {
 	scheme, _, _ := strings.Cut(format, "://")
 	dialect, driver, _ := strings.Cut(scheme, "+")
 	has := func(pattern string) bool {
-		return slices.ContainsFunc(str.SortedKeys(a.Vars), func(other string) bool {
-			return str.Is(pattern, a.Vars[other].Key()) && env.Supplier(a.Project, a.Vars[other]) == need
-		})
+		return a.hasVariable(func(v *project.Variable) bool { return str.Is(pattern, v.Key()) && env.Supplier(a.Project, v) == need })
 	}
 	switch inParts := has(dialectName) && has(`_DRIVER$`); {
 	case inParts && str.Is(dialectName, name):

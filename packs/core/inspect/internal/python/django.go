@@ -127,10 +127,28 @@ func (a *app) moduleIn(dir scan.Folder, name string) *scan.File {
 
 // excuseOtherSettings lets the app do without the variables that only unused settings modules read.
 func (d *djangoApp) excuseOtherSettings() {
+	isUnused := func(read scan.Match) bool {
+		return read.OK() && strings.Contains(read.File.Path, "settings") && !slices.Contains(d.settings, read.File)
+	}
+	startsDjango := d.Code.Holding("DJANGO_SETTINGS_MODULE").Where(func(f *scan.File) bool { return !isUnused(f.Top()) })
 	for _, v := range d.Vars {
-		elsewhere := v.At.OK() && strings.Contains(v.At.File.Path, "settings") && !slices.Contains(d.settings, v.At.File)
-		if elsewhere && !d.settings.Mentions(v.Name).OK() {
+		if isUnused(v.At) && !slices.Concat(d.settings, startsDjango).Mentions(v.Name).OK() {
 			v.Strict, v.Bare = false, false
+		}
+	}
+}
+
+// insistOn has each entry point load this settings module, though it would take another from a variable of its own, or force one.
+func (d *djangoApp) insistOn(module string) {
+	d.Bake("DJANGO_SETTINGS_MODULE", module)
+	for m := range d.Code.All("DJANGO_SETTINGS_MODULE", `DJANGO_SETTINGS_MODULE["'](?:(\] *=[^=])|, *(?:os\.)?[\w.]+[(\[]["'](\w+)["'][)\]])`) {
+		switch chooser := m.Group(2); {
+		case chooser != "":
+			d.Bake(chooser, module)
+		case str.Is(`(?:^|/)(?:manage|wsgi|asgi|celery\w*)\.py$`, m.File.Path) && !str.HasAny(m.Line(), `"`+module+`"`, "'"+module+"'"):
+			d.NeedsOurImage = cmp.Or(d.NeedsOurImage, "leaves the app's settings fixed for a developer's machine")
+			d.Assume("settings", "%s forces a settings module. The Dockerfile has it leave the choice to DJANGO_SETTINGS_MODULE; better, call setdefault there.", scan.Place(m))
+			d.Patch(m.File, "The image chooses the settings.", `s/\(os\.\)\?environ\[.DJANGO_SETTINGS_MODULE.\] *=\([^=]\)/overruled =\2/`)
 		}
 	}
 }

@@ -24,7 +24,7 @@ func (d *djangoApp) useSettings(module string) {
 		lines = append(lines, "DEBUG = False")
 	}
 	if len(lines) == 0 {
-		d.Bake("DJANGO_SETTINGS_MODULE", module)
+		d.insistOn(module)
 		return
 	}
 	if !d.settings.Mentions("SECURE_PROXY_SSL_HEADER").OK() {
@@ -47,7 +47,7 @@ func (d *djangoApp) useSettings(module string) {
 	}
 	d.addModule(path.Join(d.Rel(d.root.Path), DjangoOverlay), "The app's settings, with what is fixed for a developer's machine made fit for a cluster.", append(head, lines...)...)
 	d.Assume("settings", "%s suits a developer's machine, so the Dockerfile adds %s.py on top of it; better, move those lines into your settings.", module, DjangoOverlay)
-	d.Bake("DJANGO_SETTINGS_MODULE", DjangoOverlay)
+	d.insistOn(DjangoOverlay)
 }
 
 // A djangoSetting is the last value that the settings give a name.

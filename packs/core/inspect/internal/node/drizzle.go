@@ -12,6 +12,14 @@ import (
 	"kickstart/packs/plan"
 )
 
+// withPushChecked fails a Job whose push did not go through. Drizzle would print the error, or its refusal, and end as if all were well.
+func (a *app) withPushChecked(command string) string {
+	if !strings.Contains(command, "drizzle-kit push") || a.Data != "" || !a.pkg.predates("drizzle-kit", "1") {
+		return command
+	}
+	return command + ` | awk '{ print } /Changes applied|No changes detected/ { done = 1 } END { exit !done }'`
+}
+
 // drizzleCommand pushes the schema where there are no migrations. Without
 // --force, Drizzle makes no change that loses data.
 func (a *app) drizzleCommand(migration string) string {

@@ -42,7 +42,7 @@ func (a *app) findMigrations() {
 	}
 	command, at := a.migrationCommand()
 	if command != "" {
-		command = a.withMissingTables(a.withSecondTry(a.withKnexFolder(command)))
+		command = a.withMissingTables(a.withSecondTry(a.withKnexFolder(a.withPushChecked(command))))
 	} else if !a.appliesOwnMigrations() {
 		command, at = a.tablesFromModels()
 	}

@@ -112,5 +112,6 @@ func namedIn(history scan.Code) func(name string) bool {
 }
 
 func (a *app) assumePush(behind scan.Match) {
+	a.SkipsHistory = true
 	a.Assume("migrate", "No migration leads to %s, so the Job pushes the schema instead. It refuses changes that lose data.", scan.Place(behind))
 }

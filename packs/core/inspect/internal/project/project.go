@@ -50,6 +50,8 @@ type Project struct {
 	// Pages is set for a site that Node builds, and Sites lists those that a server's image holds.
 	Pages *SitePages
 	Sites []*Project
+	// SkipsHistory is set when the tables are made from a schema, so that what its SQL migrations do is not done.
+	SkipsHistory bool
 	// Rendered is set where Node renders pages, and it is known where their code is.
 	Rendered *RenderedPages
 	// PortAt is what gave the port. OpenedUp is set once an edit has changed a loopback address.

@@ -18,7 +18,7 @@ func FindExtensions(p *project.Project) {
 	creating := p.Code.Holding("EXTENSION", "extension", "Extension(")
 	read := 0
 	for _, name := range p.Tree() {
-		if strings.HasSuffix(name, ".sql") && strings.Contains(name, "migrat") && read < scan.MaxFollowed {
+		if strings.HasSuffix(name, ".sql") && strings.Contains(name, "migrat") && read < scan.MaxFollowed && !p.SkipsHistory {
 			schema, creating, read = append(schema, p.Repo.Read(name)), append(creating, p.Repo.Read(name)), read+1
 		}
 	}

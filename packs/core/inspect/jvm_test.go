@@ -95,3 +95,29 @@ func TestClosedRepositoriesGiveWayToMavenCentral(t *testing.T) {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
+
+func TestCompiledCodeKeepsNoKeyOrPassword(t *testing.T) {
+	const java, dotnet = `System.getenv("JWT_SECRET")`, `System.Environment.GetEnvironmentVariable("JWT_SECRET")`
+	const accounts, password = "new InMemoryUserDetailsManager(user.password(", `System.getenv("INITIAL_PASSWORD")`
+	for _, c := range [][3]string{
+		{"Login.java", `claim("a").signWith(SignatureAlgorithm.HS256, "hunter2").issuer("b");`, `claim("a").signWith(SignatureAlgorithm.HS256, ` + java + `).issuer("b");`},
+		{"Login.java", "String API_KEY = \"hunter2\";\r\nAlgorithm.HMAC256(Names.API_KEY);", `API_KEY = ` + java},
+		{"Jwt.java", "String SECRET = \"hunter2\";\nString REFRESH_SECRET = \"hunter2 too\";", `System.getenv("JWT_REFRESH_SECRET")`},
+		{"Jwt.java", `String SECRET_KEY = "jwt.secret"; String CLIENT_SECRET = "theirs";`, `"jwt.secret"; String CLIENT_SECRET = "theirs"`},
+		{"Tokens.kt", `const val SECRET = "hunter2"`, `val SECRET = ` + java},
+		{"Users.java", accounts + `"{noop}hunter2"));`, `password("{noop}" + ` + password + `))`},
+		{"Users.java", accounts + `"$2a$10$hunter2"));`, `BCrypt.hashpw(` + password},
+		{"Users.java", accounts + `"hunter2"));`, `password(` + password + `))`},
+		{"Program.cs", "new SymmetricSecurityKey(\r\n\"hunter2\"u8.ToArray());", `GetBytes(` + dotnet + `)).ToArray()`},
+		{"Keys.cs", "public const string AUTH_KEY = \"hunter2\";\nnew SymmetricSecurityKey(Encoding.ASCII.GetBytes(AUTH_KEY));", `public static readonly string AUTH_KEY = ` + dotnet},
+	} {
+		name, repository := c[0], files{"Shop.csproj": `<Project Sdk="Microsoft.NET.Sdk.Web"></Project>`, c[0]: c[1]}
+		if !strings.HasSuffix(name, ".cs") {
+			name = "src/main/java/" + name
+			repository = servletWith(name, c[1])
+		}
+		if got := patchedCopy(t, repository, name); !strings.Contains(got, c[2]) || strings.Contains(got+output(t, mustInspect(t, repository)), "hunter2") {
+			t.Errorf("got %q, want it to hold %q", got, c[2])
+		}
+	}
+}

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"kickstart/packs/core/inspect/internal/keys"
 	"kickstart/packs/core/inspect/internal/node"
 	"kickstart/packs/core/inspect/internal/project"
 	"kickstart/packs/core/inspect/internal/recipe"
@@ -117,6 +118,7 @@ func (a *app) asServer(web bool) {
 	a.dropUnusedClients()
 	stack.Survey(a.Project)
 	a.connect()
+	keys.ReplaceCompiled(a.Project)
 	runtime := "runtime"
 	if web || strings.Contains(a.manifest.Text, "Microsoft.AspNetCore") {
 		runtime = "aspnet"

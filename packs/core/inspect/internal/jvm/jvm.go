@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"kickstart/packs/core/inspect/internal/env"
+	"kickstart/packs/core/inspect/internal/keys"
 	"kickstart/packs/core/inspect/internal/listen"
 	"kickstart/packs/core/inspect/internal/project"
 	"kickstart/packs/core/inspect/internal/recipe"
@@ -144,7 +145,8 @@ func (a *app) configure() {
 	a.keepRows()
 	a.fitScripts()
 	a.replaceSecretSettings()
-	a.replaceSecretConstants()
+	keys.ReplaceCompiled(a.Project)
+	a.replaceFixedAccounts()
 	a.askForCredentials()
 	a.replaceKeyFiles()
 	a.findSessions()

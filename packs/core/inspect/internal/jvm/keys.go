@@ -10,6 +10,7 @@ import (
 	"kickstart/packs/core/inspect/internal/recipe"
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/str"
+	"kickstart/packs/core/inspect/internal/tables"
 	"kickstart/packs/plan"
 )
 
@@ -46,19 +47,22 @@ func (a *app) replaceSecretSettings() {
 	}
 }
 
-// replaceSecretConstants does the same for a signing key in the source.
-func (a *app) replaceSecretConstants() {
-	const constant = `\b(?:String|val) +((?i:\w*(?:secret|secret_?key|signing_?key|jwt_?key)))(?:: String)? *= *"[^"\n]+";?\s*$`
-	signers := a.Code.Where(func(f *scan.File) bool { return str.Is(`(?i)jwt|token|SecurityConst`, path.Base(f.Path)) })
-	for m := range signers.All("ecret|ECRET|Key|KEY", constant) {
-		if str.Is(`(?i)client|api`, m.Group(1)) { // someone else's
-			continue
+// replaceFixedAccounts gives a generated password to the accounts that Spring Security is told of in code.
+func (a *app) replaceFixedAccounts() {
+	const (
+		call   = `\.password\(`
+		read   = `System.getenv("` + tables.InitialPassword + `")`
+		bcrypt = "org.springframework.security.crypto.bcrypt.BCrypt"
+	)
+	for _, f := range a.sources().Holding("InMemoryUserDetailsManager", "inMemoryAuthentication", "MapReactiveUserDetailsService") {
+		if at := (scan.Code{f}).Find(".password(", call+`"[^"]+"\)`); at.OK() {
+			a.Generated(tables.InitialPassword)
+			a.NeedsOurImage = tables.SeedsAccount
+			a.Rewrite(f, tables.WhyLocked, `s#(`+call+`)"\{\w+\}[^"]+"\)#\1"{noop}" + `+read+`)#g; `+
+				`s#(`+call+`)"\\?\$2[^"]+"\)#\1`+bcrypt+`.hashpw(`+read+`, `+bcrypt+`.gensalt()))#g; s#(`+call+`)"[^"]+"\)#\1`+read+`)#g`)
+			a.Assume("secret", "%s spells out an account's password. The Dockerfile has it read %s instead, which Key Vault holds; "+
+				"better, change it in the source.", scan.Place(at), tables.InitialPassword)
 		}
-		a.Generated("JWT_SECRET")
-		a.NeedsOurImage = "leaves a signing key that anyone can read"
-		a.Patch(m.File, "The key in the source is public, so a variable takes its place.",
-			`/\(String\|val\) \+`+m.Group(1)+`\b/{s/const //; s/".*"/System.getenv("JWT_SECRET")/}`)
-		a.Assume("keys", "%s spells out a signing key. The Dockerfile has it read JWT_SECRET instead; better, change it in the source.", scan.Place(m))
 	}
 }
 

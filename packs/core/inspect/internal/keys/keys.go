@@ -1,4 +1,4 @@
-// Package keys gives an app the private keys that it loads from files.
+// Package keys gives an app the private keys that it loads from files, and the signing keys that are compiled into it.
 package keys
 
 import (

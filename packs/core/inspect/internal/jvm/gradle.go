@@ -105,7 +105,7 @@ func (a *app) gradleSteps(stage *plan.Stage, here, task string) {
 	case a.Version == "25":
 		stage.From = "gradle:9-jdk25"
 	default:
-		stage.From = "gradle:" + cmp.Or(semver.Line(wrapper, 1), "8") + "-jdk" + a.Version
+		stage.From = "gradle:" + cmp.Or(semver.Line(wrapper, 1), a.gradleOfItsDay()) + "-jdk" + a.Version
 	}
 	if here != "." {
 		task = a.gradlePath(here) + ":" + task
@@ -123,6 +123,19 @@ func (a *app) gradleSteps(stage *plan.Stage, here, task string) {
 		a.Patch(properties, "This names a JDK on a developer's machine.", `/^org\.gradle\.java\.home/d`)
 	}
 	stage.Steps = append(stack.CopySource(a.Project), recipe.Run(command+" --no-daemon "+recipe.Quote(task)))
+}
+
+// gradleOfItsDay is for a build with no wrapper. Gradle 7 dropped the compile configuration, and 8 what older plugins of Spring Boot call.
+func (a *app) gradleOfItsDay() string {
+	switch {
+	case a.bootBefore("2") && a.Version == "8":
+		return "4"
+	case semver.Older(a.Version, "16") && (a.bootBefore("2.4") || a.script.Find(`(?m)^\s*(?:compile|runtime|testCompile)[ (]`).OK()):
+		return "6"
+	case semver.Older(a.Version, "21") && a.bootBefore("2.7"):
+		return "7"
+	}
+	return "8"
 }
 
 // gradlePath names the project in a folder, which the settings may call something else.

@@ -47,6 +47,9 @@ func (a *app) leastJava() (release string, sign scan.Match) {
 	if !semver.Older(a.Version, "17") {
 		return "", scan.Match{}
 	}
+	if builder := a.OwnBase(`(?:jdk|temurin|corretto)[:-]?(17|21|25)\b`); builder.OK() && !a.gradle && !a.boot.OK() && strings.Contains(a.Own.Build(), "mvn") {
+		return builder.Group(1), builder
+	}
 	java := a.Code.Where(func(f *scan.File) bool { return strings.HasSuffix(f.Path, ".java") })
 	sign = java.Holding("stream()").Find(".toList()", `(?:\)|^\s*)\.toList\(\)`)
 	if sign = scan.Either(sign, a.firstFrom("spring-core=6 spring-context=6 spring-webmvc=6 flyway-core=10 jooq=3.17")); sign.OK() && !a.bootBefore("2.3") {

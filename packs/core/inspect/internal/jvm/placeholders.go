@@ -14,6 +14,9 @@ import (
 const givenByRuntime = `^(?:random|user|java|os|file\.(?:sep|enc)\w+|local|project|version|name|description` +
 	`|spring\.(?:application|cloud|datasource|profiles)|server\.port)\b`
 
+// givenToLogger matches the names that Spring gives the patterns of a log file.
+const givenToLogger = `^(?:LOG_FILE|LOG_PATH|PID)$`
+
 // findPlaceholders notes the variables that the running app's settings and annotations name.
 func (a *app) findPlaceholders() {
 	for _, p := range a.settings {
@@ -75,6 +78,7 @@ func (a *app) notePlaceholders(at scan.Match, text string) {
 		key, optional := found[2], found[1]+found[3] != ""
 		switch {
 		case a.setting(key).OK() && !strings.Contains(a.setting(key).Group(0), "${"+key):
+		case str.Is(givenToLogger, key) && strings.Contains(text, "%"):
 		case str.Is(`^[A-Z][A-Z0-9_]+$`, key):
 			env.NoteValue(a.Project, key, at, strings.TrimPrefix(found[3], ":"), optional, !optional)
 		case !optional && a.Framework == "spring-boot" && !str.Is(givenByRuntime, key):

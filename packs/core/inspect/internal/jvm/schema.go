@@ -20,6 +20,7 @@ func (a *app) keepTables() {
 		return
 	}
 	a.disarmCode()
+	a.disarmMigrationTools()
 	a.seedOnce(emptiesTables)
 	a.HasOwnTables = a.hasMigrations() || a.Uses("exposed*") || a.setting("spring.jpa.generate-ddl").value() == "true"
 	for _, p := range a.settingsLike(schemaSwitch) {
@@ -43,7 +44,17 @@ func (a *app) keepTables() {
 	}
 }
 
-// disarmCode does the same where no variable reaches: in code, in XML, and in JPA's own keys.
+// disarmMigrationTools turns off the settings with which Flyway and Liquibase empty the database.
+func (a *app) disarmMigrationTools() {
+	for _, p := range a.settingsLike(`(?:flyway|liquibase).*\.(?:cleanonvalidationerror|cleanatstart|cleanschema|dropfirst)$`) {
+		if p.value() != "false" && a.overridable(p) {
+			a.SetVar(a.override(p), "false")
+			a.Assume("migrate", "%s would empty the database, so it is turned off.", scan.Place(p.Match))
+		}
+	}
+}
+
+// disarmCode keeps the tables where no variable reaches: in code, in XML, and in JPA's own keys.
 func (a *app) disarmCode() {
 	// Each pattern is for Go and for sed.
 	const is = `["\x27]?(\s+value=|\s*[,=:>]|\s+to|\] *=)\s*["\x27]?`

@@ -25,6 +25,7 @@ func (a *app) asSpring() {
 		a.beside = append(a.beside, recipe.Because("A JAR leaves out the JSP pages, and Spring Boot looks for them here.", recipe.CopyBuilt(a.inBuild(webPages), "./"+webPages)))
 	}
 	a.turnOffDevelopment()
+	a.doWithoutH2Console()
 	a.registerSignInClients()
 	web := a.Dep("spring-boot-starter-web*", "spring-boot-starter-data-rest", "spring-boot-starter-jersey", "spring-boot-starter-tomcat",
 		"spring-cloud-starter-gateway*", "spring-cloud-config-server", "spring-cloud-starter-netflix-eureka-server", "vaadin*")
@@ -114,10 +115,14 @@ func (a *app) doWithoutPrivateFiles() {
 
 // turnOffDevelopment undoes the settings that would stop the app in a cluster, or open it to all.
 func (a *app) turnOffDevelopment() {
-	for _, key := range []string{"spring.h2.console.settings.web-allow-others", "spring.mail.test-connection"} {
-		if p := a.setting(key); p.value() == "true" {
+	const opens = `^spring\.(?:h2\.console\.settings\.weballowothers|mail\.testconnection|datasource\.druid\.statviewservlet\.enabled)$`
+	for _, p := range a.settingsLike(opens) {
+		if p.value() == "true" {
 			a.SetVar(a.override(p), "false")
 		}
+	}
+	if guard := a.setting("management.security.enabled"); guard.value() == "false" && a.bootBefore("2") && a.Uses("spring-boot-starter-actuator") {
+		a.SetVar(a.override(guard), "true") // or /env would show the app's secrets
 	}
 	// These spare a developer a restart. The image has the same files on its class path.
 	for _, p := range a.settingsLike(`^spring\.`) {
@@ -139,6 +144,23 @@ func (a *app) turnOffDevelopment() {
 	if sender := a.Code.Mentions("JavaMailSender "); sender.OK() && !a.setting("spring.mail.host").OK() && !a.Code.Mentions("JavaMailSenderImpl").OK() {
 		a.SetVar("SPRING_MAIL_HOST", "localhost")
 		a.Assume("env", "%s sends mail, but no server is set; give SPRING_MAIL_HOST and its kin their values.", scan.Place(sender))
+	}
+}
+
+// doWithoutH2Console mends the rule of Spring Security that lets developers reach the console. Where that is off, it fails every request.
+func (a *app) doWithoutH2Console() {
+	const call = `([[:alnum:].]*PathRequest\.)?toH2Console\(\)`
+	if a.setting("spring.h2.console.enabled").value() == "true" {
+		return
+	}
+	for _, f := range a.sources().Holding("toH2Console()") {
+		never := `(org.springframework.security.web.util.matcher.RequestMatcher) anyone -> false`
+		if strings.HasSuffix(f.Path, ".kt") {
+			never = `org.springframework.security.web.util.matcher.RequestMatcher { false }`
+		}
+		a.NeedsOurImage = "fails every request without H2's console"
+		a.Rewrite(f, "H2's console is off, so no request is for it.", `s/`+call+`/`+never+`/g`)
+		a.Assume("settings", "%s would fail without H2's console, so the Dockerfile has it match no request.", scan.Place(f.Find(call)))
 	}
 }
 

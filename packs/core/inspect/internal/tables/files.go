@@ -143,6 +143,8 @@ func MakesTables(p *project.Project) bool {
 		return true
 	case p.Language == "rust":
 		return p.Code.Find(`igrat|.sql"`, `migrate!\(|embed_migrations!|Migrator::|Migrations::|run_pending_migrations|include_str!\(.*\.sql"`).OK()
+	case p.Language == "php": // where a framework's stock settings speak of migrations
+		return slices.ContainsFunc(p.Code, func(f *scan.File) bool { return str.Is(`(?i)migrations?/`, f.Path) })
 	case p.OnJVM():
 		return p.HasOwnTables
 	}

@@ -127,6 +127,12 @@ func projects(r *scan.Repo) ([]*project.Project, error) {
 			return nil, err
 		}
 		all = found
+	} else if !r.Roots["."] && !slices.ContainsFunc(all, func(p *project.Project) bool { return p.Language != "static" }) {
+		found, err := golang.InspectBare(r.At(".")) // the server of those pages
+		if err != nil {
+			return nil, err
+		}
+		all = append(found, all...)
 	}
 	all = site.Join(all)
 	all = append(all, own.Projects(r, dirs, all)...)

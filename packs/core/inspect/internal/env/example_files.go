@@ -15,10 +15,10 @@ import (
 // ExampleOf returns the file that each developer is to copy from an example, or "" if name is none.
 func ExampleOf(name string) string {
 	dir, base := path.Split(name)
-	if !str.HasAny(base, "ample", "template", "dist") {
+	if !str.HasAny(base, "ample", "template", "dist", ".default") {
 		return ""
 	}
-	if made := str.Re(`[._-](?:example|sample|template|dist)\b|^(?:example|sample)[._-]`).ReplaceAllString(base, ""); made != base {
+	if made := str.Re(`[._-](?:example|sample|template|dist)\b|^(?:example|sample)[._-]|\.default$`).ReplaceAllString(base, ""); made != base {
 		return dir + made
 	}
 	return ""

@@ -120,7 +120,7 @@ func expanded(p *project.Project, value string) string {
 func IsPlaceholder(example string) bool {
 	const (
 		reference = `\$[{(]|^\$\w+$`
-		bracketed = `<[^@]*>|^\{\{|^\[[a-z _]+\]$|^__\w+__$`
+		bracketed = `<[^@]*>|^\{\{|^\{\w+\}$|^\[[a-z _]+\]$|^__\w+__$`
 		blotted   = `xxx|\*\*\*|^\.\.\.$`
 		advice    = `^your|[/_ -]your[_ -]|^(?:change|replace)[_ -]?(?:me|this)|[_ -]here$|^(?:required|todo)$`
 	)

@@ -12,7 +12,7 @@ import (
 
 const (
 	// OwnPurpose matches a word for something that an app does with a key of its own.
-	OwnPurpose = `APP|APPLICATION|DJANGO|FLASK|API|AUTH|NEXTAUTH|BETTER|PAYLOAD|ADMIN|NUXT|CSRF|XSRF|COOKIES?|SESSIONS?|SESS|JWT|JSON|` +
+	OwnPurpose = `APP|APPLICATION|DJANGO|FLASK|API|AUTH|NEXTAUTH|BETTER|PAYLOAD|ADMIN|NUXT|CSRF|XSRF|COOKIES?|SESSIONS?|SESS|JWT|PASETO|JSON|` +
 		`WEB|TOKENS?|ACCESS|REFRESH|` +
 		`TRANSFER|CONFIRM\w*|EMAIL|FORGOT|RESET|PASSWORD|VERIF\w+|ACTIVATION|SECURITY|HTTP|SERVER|SIGNING|SIGN|HASH\w*|ENCRYPT\w*|` +
 		`CRYPTO?|HMAC|AES|FERNET|OTP|USER|AT|RT|PASSPORT|EXPRESS|WTF|FIELD|MASTER|SECRET|PROD`
@@ -30,7 +30,7 @@ func Signs(name string) bool {
 	name = strings.ToUpper(name)
 	const (
 		ownKey     = `^(?:(?:` + OwnPurpose + `)_+)*` + key + `(?:_(?:` + OwnPurpose + `))*$|_SALT$|^APP_KEYS?$|^(?:TOKEN|AUTH)_KEY$|^TOKEN_PASSWORD$`
-		sessionKey = `(?:JWT|SESSION|COOKIE|CSRF)_?(?:(?:` + OwnPurpose + `|PRIVATE)_)*(?:` + key + `|KEYS?|SECRETS)$`
+		sessionKey = `(?:JWT|SESSION|COOKIE|CSRF)_?(?:(?:` + OwnPurpose + `|PRIVATE)_)*(?:` + key + `|KEYS?|SECRETS)$|SYMMETRIC_KEY$`
 	)
 	return !str.Is(vendor+`|^API_SECRET`, name) && str.Is(ownKey+`|`+sessionKey, name)
 }

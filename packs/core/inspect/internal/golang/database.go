@@ -21,7 +21,7 @@ func chooseDatabase(p *project.Project) {
 	}
 	names := str.SortedKeys(p.Vars)
 	told := slices.ContainsFunc(names, func(name string) bool { return str.Is(`(?:DATABASE|DB|POSTGRES|MYSQL|PG)_?(?:URL|HOST)$`, name) })
-	if !told && (defaultsToSQLite(p) || !describesServer(p)) {
+	if !told && !backing.IsSQL(program.ChosenEngine(p)) && (defaultsToSQLite(p) || !describesServer(p)) {
 		p.DropNeeds(backing.IsSQL)
 		project.Forget(&p.Service, "needs", "needs postgres")
 		return

@@ -3,6 +3,7 @@
 //	module, programs, syntax    a module's packages; which are services; gofmt's layout
 //	reach                       which files of a shared package a program comes to
 //	settings, envconfig, viper  the variables that a program reads
+//	beego                       what that framework does only for developers
 //	listeners, listen, transport where it listens, and how
 //	commands, flags             the arguments that it is started with
 //	address, drivers, database  how it reaches its backing services
@@ -102,6 +103,7 @@ func (m module) inspect(main scan.Match) *project.Project {
 		commandFlags = passSettingsFlag(p)
 	}
 	bindViperKeys(p)
+	readyBeego(p)
 	m.findListener(p)
 	program.FillOwnAddress(p)
 	program.PlaceWrites(p)

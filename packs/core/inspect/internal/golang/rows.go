@@ -12,6 +12,7 @@ import (
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/str"
 	"kickstart/packs/core/inspect/internal/tables"
+	"kickstart/packs/plan"
 )
 
 // These match, for Go and for sed -zE alike, the parts of an INSERT that spells out its rows.
@@ -66,7 +67,7 @@ func addRowsOnce(p *project.Project) {
 	for _, f := range schemasRun(p) {
 		var marks []string
 		var first scan.Match
-		for _, insert := range repeatedInserts(f) {
+		for _, insert := range repeatedInserts(p, f) {
 			first = scan.Either(first, insert)
 			marks = append(marks, markOf(insert))
 		}
@@ -85,7 +86,7 @@ func addRowsOnce(p *project.Project) {
 }
 
 // repeatedInserts lists the statements that spell out rows and do not look for them first, in a schema that is written to be run again.
-func repeatedInserts(f *scan.File) (inserts []scan.Match) {
+func repeatedInserts(p *project.Project, f *scan.File) (inserts []scan.Match) {
 	const rerun = `(?i)create table if not exists|drop table`
 	scripts := []scan.Match{{File: f, End: len(f.Text), Groups: []string{f.Text}}}
 	if strings.HasSuffix(f.Path, ".go") {
@@ -95,13 +96,20 @@ func repeatedInserts(f *scan.File) (inserts []scan.Match) {
 		}
 	}
 	for _, script := range scripts {
-		if str.Is(rerun, script.Group(0)) {
+		// MySQL takes one statement at a time, unless the app already sends it more.
+		if str.Is(rerun, script.Group(0)) || isSeed(script) && p.Database() != plan.MySQL && str.Is(rerun, f.Text) {
 			inserts = append(inserts, script.Within(`(?i)`+allRows+`(?:;|\z)`)...)
 		}
 	}
 	return slices.DeleteFunc(inserts, func(m scan.Match) bool {
 		return !str.Is(`^(?i)`+inserting, m.Group(0)) || strings.Contains(m.Before(), "--") || isInRoutine(m)
 	})
+}
+
+// isSeed is true of a constant that is named for rows, and has no place for the program to fill.
+func isSeed(script scan.Match) bool {
+	const named, placeholder = `(?i)^\s*(?:const |var )?\w*(?:seed|sample|demo|initial|data)\w* += $`, `[(,]\s*\x27?[$?%:@]`
+	return str.Is(named, script.Before()) && !isInFunction(script) && !str.Is(placeholder, script.Group(0))
 }
 
 // isInRoutine reports whether a statement is part of a trigger or a function, and so does not run with its script.

@@ -15,6 +15,7 @@ import (
 // findVariables finds the variables that settings libraries name after keys and fields, and which of all are needed.
 func findVariables(p *project.Project) {
 	program.FindIndirectReads(p)
+	program.FindExpandedVariables(p)
 	readEnvironmentToo(p)
 	findViperKeys(p)
 	findEnvconfigFields(p)

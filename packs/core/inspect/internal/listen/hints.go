@@ -32,7 +32,7 @@ func portBeside(p *project.Project, address string) string {
 }
 
 func firstVariable(p *project.Project, pattern string) string {
-	names := slices.DeleteFunc(str.SortedKeys(p.Vars), func(name string) bool { return !str.Is(pattern, name) || str.Is(Foreign, name) })
+	names := slices.DeleteFunc(str.SortedKeys(p.Vars), func(name string) bool { return !str.Is(pattern, name) || str.Is(Foreign+`|^ADMIN_`, name) })
 	for _, preferred := range []string{`HTTP`, `PORT$`} {
 		if i := slices.IndexFunc(names, func(name string) bool { return str.Is(preferred, name) }); i >= 0 {
 			return names[i]

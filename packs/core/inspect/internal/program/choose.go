@@ -22,7 +22,7 @@ func ChooseSettings(p *project.Project) (named bool) {
 	profiled := files.Where(func(f *scan.File) bool { return profileOf(f.Path) != "" })
 	for _, name := range str.SortedKeys(p.Vars) {
 		switch v := p.Vars[name]; {
-		case len(files) == 0 || v.Settled || !v.At.OK() || !str.HasSuffix(v.At.File.Path, ".go", ".rs"):
+		case len(files) == 0 || v.Settled || !isInSource(v):
 		case str.Is(namesFile, name):
 			if named = true; !NamesSettings(p, files) {
 				p.Bake(name, FittestSettings(p))
@@ -109,5 +109,5 @@ func isExpected(p *project.Project, name string) bool {
 		return true
 	}
 	madeByHand := str.HasAny("\n"+p.File(".gitignore").Text+p.File("README.md").Text, "/"+file, "\n"+file, " "+file)
-	return !str.Is(notSettings, file) && (str.Is(`^(?:conf\w*|settings|etc)/`, p.Rel(name)) || madeByHand && str.Is(`(?i)conf|setting|^app|env`, stem))
+	return !str.Is(notSettings, file) && (str.Is(`^(?:(?:app|internal|pkg)/)?(?:conf\w*|settings|etc)/`, p.Rel(name)) || madeByHand && str.Is(`(?i)conf|setting|^app|env`, stem))
 }

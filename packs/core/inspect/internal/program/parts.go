@@ -73,7 +73,7 @@ func isUnreached(p *project.Project, need plan.Need) bool {
 
 // partOf says which part of a database's address the setting gives, or "".
 func (s Setting) partOf(need plan.Need) plan.Part {
-	name := s.Variable()
+	name := strings.ToUpper(strings.Join(s.Keys, "_"))
 	if !str.Is(`(?:^|_)(?:DB|PG|DATABASE|POSTGRES|MYSQL)`, name) || str.Is(`TEST|REDIS|MONGO`, name) || !slices.Contains([]plan.Need{"", need}, backing.Named(name)) {
 		return ""
 	}

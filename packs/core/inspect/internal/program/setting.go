@@ -37,7 +37,7 @@ func (s Setting) Variable() string {
 // Signs reports whether the setting is a key of the app's own, spelled out.
 func (s Setting) Signs() bool {
 	const own = `^(?:(?:APP|SERVER|HTTP|API|AUTH|SECURITY)_)*(?:(?:JWT|TOKEN|SESSION|COOKIE)_?\w*(?:SECRET|KEY)|SECRET(?:_?KEY)?|(?:SIGN(?:ING)?|ENCRYPTION)_?KEY)$` +
-		`|_(?:JWT_?(?:SECRET|KEY|SECRET_?KEY)|AUTH_SIGNING_?KEY)$`
+		`|_(?:JWT_?KEY|AUTH_SIGNING_?KEY)$|(?:JWT|PASETO)\w*(?:SECRET(?:_?KEY)?(?:_BASE_?64)?|SALT|(?:SIGN(?:ING)?|SYMMETRIC)_?KEY)$`
 	return str.Is(own, s.Variable()) && !str.Is(`PUBLIC|PRIVATE|HEADER|CONTEXT|IDENTITY`, s.Variable()) && !str.Is(`\$\{|\.(?:pem|key)$|^\./`, s.Value)
 }
 

@@ -73,7 +73,7 @@ func settingsCandidates(p *project.Project) scan.Code {
 	}
 	// The code may put the path together, so any file that is called so will do.
 	for _, name := range p.Context().Tree() {
-		called := str.HasPrefix(path.Base(name), "config", "settings") && str.Is(settingsFormat, name)
+		called := (str.HasPrefix(path.Base(name), "config", "settings") || str.HasSuffix(path.Dir(name), "/config", "/configs")) && str.Is(settingsFormat, name)
 		if called && len(files) < maxProgramSettings && isOwnFile(p, name) {
 			files = append(files, p.Repo.Read(name))
 		}

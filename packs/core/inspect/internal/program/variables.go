@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -18,13 +19,13 @@ const environmentCall = `(?:os\.Getenv|os\.LookupEnv|env::var|dotenvy?::var|[^\w
 // is not in capitals, through a constant, or through a function of its own.
 func FindIndirectReads(p *project.Project) {
 	var helpers []string
-	for m := range p.Code.All("Getenv(|LookupEnv(|var(", environmentCall+`("?)([\w.:]+)"?`) {
+	for m := range p.Code.All("Getenv(|LookupEnv(|var(", environmentCall+`(?:"([\w.:-]+)"|([\w.:]+))`) {
 		name := m.Group(2)[strings.LastIndexAny(m.Group(2), ".:")+1:]
 		helper, body := Function(m)
 		signature, _, _ := strings.Cut(body, "\n")
 		switch {
 		case m.Group(1) != "":
-			noteLiteralRead(p, name, m)
+			noteLiteralRead(p, m.Group(1), m)
 		case !str.HasAny(signature, "("+name+" ", "("+name+",", "("+name+":"):
 			noteConstantRead(p, name, m)
 		case !slices.Contains(helpers, helper) && len(helpers) < MaxHelpers:
@@ -35,10 +36,26 @@ func FindIndirectReads(p *project.Project) {
 	}
 }
 
+// FindExpandedVariables finds those that settings files name as ${NAME} or ${NAME:-default}, if the program expands them.
+func FindExpandedVariables(p *project.Project) {
+	expands := p.Code.Find("ExpandEnv(|os.Expand(|envsubst.|UseEnv()|.Expand(|shellexpand::", `^.`).OK()
+	if !expands && !slices.Contains([]string{"beego", "kratos"}, p.Framework) {
+		return
+	}
+	for _, s := range AllSettings(p) {
+		for _, m := range s.At.Within(`\$\{([A-Z][A-Z0-9_]+)(?:(\|\||:[-=]?)([^}"]*))?`) {
+			env.NoteValue(p, m.Group(1), m, m.Group(3), m.Group(2) != "", false)
+			if v := p.Vars[m.Group(1)]; strings.HasPrefix(s.Value, m.Group(0)) {
+				v.Setting = cmp.Or(v.Setting, s.Variable())
+			}
+		}
+	}
+}
+
 // noteLiteralRead is for a name that the search of all languages passes over.
 func noteLiteralRead(p *project.Project, name string, read scan.Match) {
-	mixedCase := name != strings.ToUpper(name) && name == read.Group(2)
-	if mixedCase || p.Vars[name] == nil && !strings.Contains(read.Group(0), "env") {
+	mixedCase := name != strings.ToUpper(name)
+	if !strings.ContainsAny(name, ".:") && (mixedCase || p.Vars[name] == nil && !strings.Contains(read.Group(0), "env")) {
 		env.NoteRead(p, name, read)
 	}
 }
@@ -120,9 +137,16 @@ func parsedLater(v *project.Variable) scan.Match {
 // PartsRead lists the parts of a service's address that the program takes from variables.
 func PartsRead(p *project.Project, need plan.Need) (parts []plan.Part) {
 	for _, v := range p.Vars {
-		if v.Need == need && (v.Bare || v.Defaulted || v.Tested || v.At.OK() && str.HasSuffix(v.At.File.Path, ".go", ".rs")) {
+		// The code may make no use of a setting that names a variable.
+		isOnlyExpanded := len(v.Reads) > 0 && !slices.ContainsFunc(v.Reads, func(read scan.Match) bool { return !strings.HasPrefix(read.Group(0), "${") })
+		if v.Need == need && (v.IsRead() && !isOnlyExpanded || isInSource(v)) {
 			parts = append(parts, v.Part)
 		}
 	}
 	return parts
+}
+
+// isInSource is true of a variable that was first met in the program's own code.
+func isInSource(v *project.Variable) bool {
+	return v.At.OK() && str.HasSuffix(v.At.File.Path, ".go", ".rs")
 }

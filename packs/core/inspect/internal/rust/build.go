@@ -68,6 +68,14 @@ func buildStage(p *project.Project) plan.Stage {
 	if str.Is(`tonic-|prost-build`, p.File("Cargo.toml").Text) && p.Has("build.rs") {
 		stage.Packages = append(stage.Packages, "protobuf-compiler", "libprotobuf-dev")
 	}
+	// AWS-LC, which rustls brings, lists both and needs neither.
+	if lock := p.Context().File("Cargo.lock").Text; !strings.Contains(lock, `name = "aws-lc-sys"`) {
+		for _, tool := range [][2]string{{"cmake", "cmake"}, {"clang-sys", "libclang-dev"}} {
+			if strings.Contains(lock, `name = "`+tool[0]+`"`) {
+				stage.Packages = append(stage.Packages, tool[1])
+			}
+		}
+	}
 	if toolchain(p).Text != "" {
 		return stage
 	}
@@ -103,18 +111,17 @@ func cargoBuild(p *project.Project, t target) string {
 	if p.Image.Context != p.Path {
 		chosen = slices.Insert(chosen, 0, "-p", p.Title)
 	}
-	if len(t.features) > 0 {
-		chosen = append(chosen, "--features", strings.Join(t.features, ","))
+	added := addedFeatures(p)
+	if features := slices.Concat(t.features, added); len(features) > 0 {
+		chosen = append(chosen, "--features", strings.Join(features, ","))
 	}
 	lock := p.Context().File("Cargo.lock")
 	switch {
-	case sqlxLacksTLS(p):
-		command += " --features sqlx/tls-rustls"
-		p.NeedsOurImage = "builds SQLx without TLS"
-		p.Assume("tls", "SQLx has no TLS feature, which Azure's databases need. The Dockerfile adds tls-rustls; better, add it in Cargo.toml.")
 	case !p.Context().Has("Cargo.lock"):
 		command = withinRust + command
 		p.Assume("install", "There is no Cargo.lock, so each build may get other versions; commit one.")
+	case len(added) > 0: // whose crates the lock file lacks
+		command = withinRust + command
 	case strings.Contains(lock.Text, "[[package]]") && !strings.Contains(lock.Text, `name = "`+p.Title+"\"\nversion = \""+t.version):
 		p.Assume("install", "Cargo.lock is behind Cargo.toml, so the build brings it up to date; run cargo check and commit it.")
 	default:

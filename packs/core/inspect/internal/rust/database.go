@@ -1,6 +1,8 @@
 package rust
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -16,22 +18,20 @@ import (
 	"kickstart/packs/plan"
 )
 
-// withSQLx lets SQLx check its queries while compiling: against its committed
-// cache, or else a throwaway database with the app's migrations.
+// withSQLx lets SQLx check its queries while compiling: against its committed cache if that
+// is up to date, or else a throwaway database with the app's tables.
 func withSQLx(p *project.Project, stage *plan.Stage, build string) string {
 	macro := p.Code.Find("query", `query(?:_as|_scalar|_file\w*)?!\(`)
 	if !p.Uses("sqlx") || !macro.OK() {
 		return build
 	}
-	hasCache := func(f scan.Folder) bool { return f.HasDir(".sqlx") || f.Has("sqlx-data.json") }
-	if slices.ContainsFunc(p.Repo.At(path.Dir(macro.File.Path)).Upward(), hasCache) {
+	schema := schemaCommand(p)
+	homes := p.Repo.At(path.Dir(macro.File.Path)).Upward()
+	cached := slices.IndexFunc(homes, func(f scan.Folder) bool { return f.HasDir(".sqlx") || f.Has("sqlx-data.json") })
+	switch known := schema != ""; {
+	case cached >= 0 && (!known || !isStale(p, homes[cached])):
 		stage.Env = append(stage.Env, "SQLX_OFFLINE=true")
 		return build
-	}
-	found := tables.FindMigrations(p)
-	// A file may end without a semicolon or a new line.
-	schema := "ls " + recipe.Quote("./"+p.Context().Rel(found.Dir)) + `/*.sql | grep -v down.sql | sort -V | xargs -d '\n' sed -s '$a;'`
-	switch known := found.First != nil && p.Context().Contains(found.Dir); {
 	case known && p.Requires(plan.Postgres):
 		stage.Packages = append(stage.Packages, "postgresql")
 		const prepare = `psql -qf /tmp/schema.sql && export DATABASE_URL=postgres://$PGHOST:$PGPORT/$PGDATABASE && `
@@ -48,9 +48,34 @@ func withSQLx(p *project.Project, stage *plan.Stage, build string) string {
 	return build
 }
 
-func sqlxLacksTLS(p *project.Project) bool {
-	return p.Uses("sqlx/postgres", "sqlx/mysql") && p.Dep("sqlx").File == p.File("Cargo.toml") &&
-		!slices.ContainsFunc(str.SortedKeys(p.Deps), func(name string) bool { return str.Is(`^(?:sqlx|sea-orm)/.*tls`, name) })
+// schemaCommand prints the statements that make the app's tables. It is "" if the build has none.
+func schemaCommand(p *project.Project) string {
+	// A file may end without a semicolon or a new line.
+	if found := tables.FindMigrations(p); found.First != nil && p.Context().Contains(found.Dir) {
+		return "ls " + recipe.Quote("./"+p.Context().Rel(found.Dir)) + `/*.sql | grep -v down.sql | sort -V | xargs -d '\n' sed -s '$a;'`
+	}
+	for _, f := range tables.SQLSources(p.Context()).Holding("CREATE TABLE", "create table") {
+		if tables.ReachesBuild(p, f.Path) {
+			return `sed -E '/^(\\c|use )/Id; $a;' ` + recipe.Quote("./"+p.Context().Rel(f.Path))
+		}
+	}
+	return ""
+}
+
+// isStale reports whether the cache in a folder lacks one of the queries beneath it. Each is filed under its hash.
+func isStale(p *project.Project, home scan.Folder) bool {
+	const query = `^\s*(?:[\w:<>]+,\s*)?(?:r#"((?s:.*?))"#|r?"([^"\\]*)")\s*[,)]`
+	older := home.File("sqlx-data.json").Text
+	for macro := range p.Code.All("query", `query(?:_as|_scalar)?!\(`) {
+		text := str.Re(query).FindStringSubmatch(macro.Following(8000))
+		if text == nil || !home.Contains(macro.File.Path) {
+			continue
+		}
+		if hash := fmt.Sprintf("%x", sha256.Sum256([]byte(text[1]+text[2]))); !home.Has(".sqlx/query-"+hash+".json") && !strings.Contains(older, hash) {
+			return true
+		}
+	}
+	return false
 }
 
 // isSeaMigration reports whether a crate is the one that SeaORM makes for migrations.

@@ -25,6 +25,22 @@ func askedFeatures(p *project.Project, crate map[string]any, binary string) (ask
 	return slices.DeleteFunc(slices.Compact(asked), func(name string) bool { return declared[name] == nil || str.Is(`^(?:dev|debug|test|mock)`, name) })
 }
 
+// addedFeatures lists the features that the build turns on in the crate's own dependencies.
+func addedFeatures(p *project.Project) (added []string) {
+	const swagger = "utoipa-swagger-ui"
+	isOwn := func(name string) bool { return p.Dep(name).File == p.File("Cargo.toml") }
+	hasTLS := slices.ContainsFunc(str.SortedKeys(p.Deps), func(name string) bool { return str.Is(`^(?:sqlx|sea-orm)/.*tls`, name) })
+	if p.Uses("sqlx/postgres", "sqlx/mysql") && isOwn("sqlx") && !hasTLS {
+		added, p.NeedsOurImage = append(added, "sqlx/tls-rustls"), "builds SQLx without TLS"
+		p.Assume("tls", "SQLx has no TLS feature, which Azure's databases need. The Dockerfile adds tls-rustls; better, add it in Cargo.toml.")
+	}
+	if isOwn(swagger) && !p.Uses(swagger+"/vendored") && str.Is(`"\^?[89][."]`, p.Dep(swagger).Line()) {
+		added = append(added, swagger+"/vendored")
+		p.Assume("install", "%s would download its pages from GitHub in each build. The Dockerfile takes them from the registry; better, add its feature vendored.", swagger)
+	}
+	return added
+}
+
 // featuresOff tells for each of the crate's features whether the build leaves it off.
 func featuresOff(p *project.Project, crate map[string]any, asked []string) map[string]bool {
 	declared, off := scan.Dig[map[string]any](crate, "features"), map[string]bool{}

@@ -13,6 +13,7 @@ import (
 
 func findVariables(p *project.Project) {
 	program.FindIndirectReads(p)
+	program.FindExpandedVariables(p)
 	judgeReads(p)
 	findClapVariables(p)
 	findEnvyVariables(p)

@@ -89,6 +89,8 @@ func unread(r *scan.Repo) (named []plan.Assumption) {
 		switch f := r.Files[name]; {
 		case errors.Is(f.Err, fs.ErrPermission):
 			why = "could not be opened"
+		case errors.Is(f.Malformed, scan.ErrTooManyKeys):
+			why = scan.ErrTooManyKeys.Error()
 		case f.Malformed != nil:
 			why = "has a syntax error"
 			if line := str.Capture(` line (\d+)`, f.Malformed.Error()); line != "" {

@@ -73,3 +73,25 @@ func TestOnlySoManyExistingFilesAreKept(t *testing.T) {
 	}
 	expect.Equal(t, "their number and size", [2]int{len(existing), size}, [2]int{200, 512 << 10})
 }
+
+func TestAFileWithTooManyKeysIsNamedAndNotParsed(t *testing.T) {
+	keys := func(n int, format string) (text string) {
+		for i := range n {
+			text += fmt.Sprintf(format, i)
+		}
+		return text
+	}
+	const named = "compose.yaml has "
+	for compose, want := range map[string]string{
+		keys(1000, "x-%d: 1\n"):        "",
+		keys(1001, "x-%d: 1\n"):        named + "too many keys",
+		strings.Repeat("x: 1\n", 1000): named + "a syntax error at line 2,",
+	} {
+		text := output(t, mustInspect(t, padded(files{"compose.yaml": compose}, "", 0, "")))
+		if strings.Contains(text, named) != (want != "") || !strings.Contains(text, want) {
+			t.Errorf("want %q in %s", want, text)
+		}
+	}
+	_, err := inspectFiles(files{"pyproject.toml": keys(5001, "k%d = 1\n"), "main.py": "import flask"})
+	expect.Text(t, fmt.Sprint(err), "pyproject.toml:1: it has too many keys")
+}

@@ -26,7 +26,8 @@ func readProcfile(p *project.Project) {
 		migrateAsReleased(p, release)
 	}
 	var listed []project.Worker
-	for _, m := range p.File("Procfile").All(`(?m)^([\w-]+)[ \t]*:[ \t]*(.*\S)`) {
+	processes := p.File("Procfile").All(`(?m)^([\w-]+)[ \t]*:[ \t]*(.*\S)`)
+	for _, m := range processes[:min(len(processes), project.MaxServices)] {
 		if p.Port != 0 && str.Is(`work|queue|job|clock|beat|sched|celery|sidekiq|consum`, m.Group(1)) && !onlyServes(p, m.Group(2)) {
 			listed = append(listed, project.Worker{Name: m.Group(1), Command: workerCommand(m.Group(2)), At: m})
 		}

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"kickstart/packs/core/inspect/internal/backing"
 	"kickstart/packs/core/inspect/internal/recipe"
 	"kickstart/packs/core/inspect/internal/scan"
@@ -48,7 +46,7 @@ func Read(r *scan.Repo) error {
 		compose := r.Read(name)
 		var services map[string]any
 		// Compose is only evidence, and may be a template that is not YAML yet.
-		if compose.Malformed = yaml.Unmarshal([]byte(compose.Text), &services); compose.Malformed != nil {
+		if compose.Malformed = compose.YAML(&services); compose.Malformed != nil {
 			continue
 		}
 		if listed := scan.Dig[map[string]any](services, "services"); listed != nil { // the first format had them at the top

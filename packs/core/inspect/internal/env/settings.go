@@ -5,9 +5,6 @@ import (
 	"path"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-	"go.yaml.in/yaml/v3"
-
 	"kickstart/packs/core/inspect/internal/project"
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/str"
@@ -48,11 +45,11 @@ func FindOverridableSettings(p *project.Project) {
 			continue
 		}
 		var tree map[string]any
-		parse := yaml.Unmarshal
+		parse := settings.YAML
 		if strings.HasSuffix(settings.Path, ".toml") {
-			parse = toml.Unmarshal
+			parse = settings.TOML
 		}
-		if err := parse([]byte(settings.Text), &tree); err != nil {
+		if err := parse(&tree); err != nil {
 			if str.HasSuffix(settings.Path, ".yaml", ".yml", ".toml") {
 				settings.Malformed = err
 			}

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"kickstart/packs/core/inspect/internal/backing"
 	"kickstart/packs/core/inspect/internal/env"
 	"kickstart/packs/core/inspect/internal/scan"
@@ -126,7 +124,7 @@ func (a *app) configKeys() map[string]configKey {
 	}
 	for _, name := range a.Sub("config").Those("default.json", "default.yml", "default.yaml", "production.json", "production.yml", "production.yaml") {
 		var tree map[string]any
-		if settings := a.File("config/" + name); yaml.Unmarshal([]byte(settings.Text), &tree) == nil { // JSON is YAML too
+		if settings := a.File("config/" + name); settings.YAML(&tree) == nil {
 			collect(settings, "", tree)
 		}
 	}

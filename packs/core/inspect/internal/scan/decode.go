@@ -31,7 +31,7 @@ func (f Folder) Decode(name string, into any) (*File, error) {
 		decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil }
 		err = decoder.Decode(into)
 	default:
-		err = toml.Unmarshal([]byte(manifest.Text), into)
+		err = manifest.TOML(into)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s:%d: %w; mend the file and try again", manifest.Path, errorLine(manifest, err), err)

@@ -47,8 +47,8 @@ func freeAddresses(p *project.Project) {
 		}
 		reached := isReached(p, need)
 		for _, f := range callers {
-			for _, imported := range importsOf(f) {
-				freeAddressesOf(p, need, imported, reached)
+			for _, pkg := range importsOf(f) {
+				freeAddressesOf(p, need, pkg, reached)
 			}
 		}
 	}
@@ -57,12 +57,12 @@ func freeAddresses(p *project.Project) {
 }
 
 // freeAddressesOf is for one import, which may be a driver's.
-func freeAddressesOf(p *project.Project, need plan.Need, imported scan.Match, reached bool) {
+func freeAddressesOf(p *project.Project, need plan.Need, pkg imported, reached bool) {
 	for _, d := range drivers() {
 		// Options that are filled field by field leave out TLS, whatever the variables hold.
-		wanted := !reached || d.options != "" && !strings.Contains(imported.File.Text, "ParseURL(")
-		if wanted && strings.Contains(d.needs, string(need)) && str.Is(d.path, imported.Group(2)) {
-			wrapCalls(p, need, d, imported)
+		wanted := !reached || d.options != "" && !strings.Contains(pkg.at.File.Text, "ParseURL(")
+		if wanted && slices.Contains(d.needs, need) && str.Is(d.path, pkg.path) {
+			wrapCalls(p, need, d, pkg)
 		}
 	}
 }
@@ -80,12 +80,12 @@ func allowSeveralStatements(p *project.Project) {
 }
 
 // wrapCalls rewrites the calls of a driver in the file that imports it.
-func wrapCalls(p *project.Project, need plan.Need, d driver, imported scan.Match) {
-	name, f := plan.CustomaryURL(need), imported.File
+func wrapCalls(p *project.Project, need plan.Need, d driver, pkg imported) {
+	name, f := plan.CustomaryURL(need), pkg.at.File
 	for _, call := range f.All(`(\w*)\)?\s*\.\s*(` + d.opening + `)`) {
 		opening := call.Group(2)
 		if d.name != "" {
-			opening = cmp.Or(imported.Group(1), d.name) + "." + opening
+			opening = cmp.Or(pkg.alias, d.name) + "." + opening
 		}
 		if !strings.HasSuffix(call.Group(0), opening) || backing.IsSQL(need) && !mayOpen(p, need, call) {
 			continue
@@ -102,7 +102,7 @@ func wrapCalls(p *project.Project, need plan.Need, d driver, imported scan.Match
 			wire.ReadsAddress(p, need, name, call, fromEnv(opening, name))
 			continue
 		}
-		addFile(p, f, d.name+"_from_env.go", `import ("os"; driver "`+imported.Group(2)+`")`,
+		addFile(p, f, d.name+"_from_env.go", `import ("os"; driver "`+pkg.path+`")`,
 			"func "+d.name+`FromEnv(*driver.Options) *driver.Options {`,
 			`  options, err := driver.ParseURL(os.Getenv("`+name+`"))`,
 			`  if err != nil { panic("`+name+` is not a URL of `+string(need)+`") }`,

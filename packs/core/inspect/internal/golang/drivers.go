@@ -1,9 +1,11 @@
 package golang
 
+import "kickstart/packs/plan"
+
 // A driver is a package whose function is told where a backing service is.
 type driver struct {
 	// needs lists the services that it can reach.
-	needs string
+	needs []plan.Need
 	// path matches its import, and name is what it is then called.
 	path, name string
 	// opening matches a call, after the package's name, up to the address.
@@ -25,7 +27,7 @@ const fixedRedisClients = `github.com/gin-contrib/sessions/redis github.com/gomo
 const dsnField = `Config\{[^{}]*?\bDSN: *`
 
 func drivers() []driver {
-	const either = "postgres mysql"
+	postgres, mysql, either := []plan.Need{plan.Postgres}, []plan.Need{plan.MySQL}, []plan.Need{plan.Postgres, plan.MySQL}
 	return []driver{
 		{either, `^database/sql$`, "sql", `Open\(` + plainArgument, ""},
 		{either, `/sqlx$`, "sqlx", `(?:Must)?(?:Open\(|Connect\(|ConnectContext\(` + plainArgument + `)` + plainArgument, ""},
@@ -37,16 +39,16 @@ func drivers() []driver {
 		{either, `dbx$`, "dbx", `(?:Must)?Open\(` + plainArgument, ""},
 		{either, `/pressly/goose`, "goose", `OpenDBWithDriver\(` + plainArgument, ""},
 		{either, `beego.*/orm$`, "orm", `RegisterDataBase\(` + plainArgument + plainArgument, ""},
-		{"postgres", `^gorm\.io/driver/postgres$`, "postgres", `Open\(|` + dsnField, ""},
-		{"mysql", `^gorm\.io/driver/mysql$`, "mysql", `Open\(|` + dsnField, ""},
-		{"postgres", `/pgx(?:/v\d)?$`, "pgx", `Connect\(` + plainArgument + `|ParseConfig\(`, ""},
-		{"postgres", `/pgxpool$`, "pgxpool", `(?:Connect|New)\(` + plainArgument + `|ParseConfig\(`, ""},
-		{"postgres", `/lib/pq$`, "pq", `NewConnector\(`, ""},
-		{"mysql", `/go-zero/core/stores/sqlx$`, "sqlx", `NewMysql\(`, ""},
-		{"postgres", `/pgdriver$`, "pgdriver", `WithDSN\(`, ""},
-		{"postgres", `/golang-migrate/migrate(?:/v4)?$`, "migrate", `New\(` + plainArgument + `|NewWithSourceInstance\(` + plainArgument + plainArgument, ""},
-		{"postgres", `/go-pg/pg(?:/v\d+)?$`, "pg", `Connect\(`, "Options"},
-		{"mongodb", `/mongo/options$`, "", `ApplyURI\(`, ""},
-		{"redis", `^github\.com/(?:go-redis|redis)/(?:go-)?redis(?:/v\d+)?$`, "redis", `NewClient\(`, "Options"},
+		{postgres, `^gorm\.io/driver/postgres$`, "postgres", `Open\(|` + dsnField, ""},
+		{mysql, `^gorm\.io/driver/mysql$`, "mysql", `Open\(|` + dsnField, ""},
+		{postgres, `/pgx(?:/v\d)?$`, "pgx", `Connect\(` + plainArgument + `|ParseConfig\(`, ""},
+		{postgres, `/pgxpool$`, "pgxpool", `(?:Connect|New)\(` + plainArgument + `|ParseConfig\(`, ""},
+		{postgres, `/lib/pq$`, "pq", `NewConnector\(`, ""},
+		{mysql, `/go-zero/core/stores/sqlx$`, "sqlx", `NewMysql\(`, ""},
+		{postgres, `/pgdriver$`, "pgdriver", `WithDSN\(`, ""},
+		{postgres, `/golang-migrate/migrate(?:/v4)?$`, "migrate", `New\(` + plainArgument + `|NewWithSourceInstance\(` + plainArgument + plainArgument, ""},
+		{postgres, `/go-pg/pg(?:/v\d+)?$`, "pg", `Connect\(`, "Options"},
+		{[]plan.Need{plan.MongoDB}, `/mongo/options$`, "", `ApplyURI\(`, ""},
+		{[]plan.Need{plan.Redis}, `^github\.com/(?:go-redis|redis)/(?:go-)?redis(?:/v\d+)?$`, "redis", `NewClient\(`, "Options"},
 	}
 }

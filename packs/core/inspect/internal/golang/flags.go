@@ -11,15 +11,27 @@ import (
 	"kickstart/packs/core/inspect/internal/str"
 )
 
-// stringFlag matches the declaration of a flag with no default: the variable that holds it (group 1 or 2), and its name.
-const stringFlag = `(?:(\w+) +:?= +[\w.()]*\.StringP?\(|\.StringP?\(|\.StringVarP?\(&(?:\w+\.)*(\w+), *)"([\w-]+)", *(?:"\w?", *)?"", *(?:"[^"]*"\)|$)`
+// A blankFlag is one that takes text and has no default.
+type blankFlag struct {
+	// holder is the variable that gets its value.
+	name, holder string
+	at           scan.Match
+}
+
+func blankFlags(p *project.Project) (flags []blankFlag) {
+	const declared = `(?:(\w+) +:?= +[\w.()]*\.StringP?\(|\.StringP?\(|\.StringVarP?\(&(?:\w+\.)*(\w+), *)"([\w-]+)", *(?:"\w?", *)?"", *(?:"[^"]*"\)|$)`
+	for m := range p.Code.All(".String", declared) {
+		flags = append(flags, blankFlag{name: m.Group(3), holder: m.Group(1) + m.Group(2), at: m})
+	}
+	return flags
+}
 
 // settingsFlag finds the flag with no default that tells the program which settings file to read, if it must be told.
 func settingsFlag(p *project.Project) (name string, at scan.Match) {
 	const ofSettings = `^(?:config(?:[-_]?(?:[fF]ile|[pP]ath))?|conf|cfg|c|f)$`
-	for flag := range p.Code.All(".String", stringFlag) {
-		if str.Is(ofSettings, flag.Group(3)) && !str.Is(`(?i)dir|folder`, flag.Line()) && mustBeToldSettings(p) {
-			return flag.Group(3), flag
+	for _, flag := range blankFlags(p) {
+		if str.Is(ofSettings, flag.name) && !str.Is(`(?i)dir|folder`, flag.at.Line()) && mustBeToldSettings(p) {
+			return flag.name, flag.at
 		}
 	}
 	for flag := range p.Code.All("StringFlag{|PathFlag{", `cli\.(?:String|Path)Flag\{`) {
@@ -57,7 +69,8 @@ func mustBeToldSettings(p *project.Project) bool {
 	}
 	searches := p.Code.Mentions("AddConfigPath(").OK()
 	if dir := path.Dir(p.Rel(files[0].Path)); searches && dir != "." {
-		return !p.Code.Mentions(path.Base(dir)+`"`).OK() && !p.Code.Mentions(path.Base(dir)+`/"`).OK() || !program.NamesSettings(p, files)
+		namesFolder := p.Code.Mentions(path.Base(dir)+`"`).OK() || p.Code.Mentions(path.Base(dir)+`/"`).OK()
+		return !namesFolder || !program.NamesSettings(p, files)
 	}
 	optional := !searches && p.Code.Find(`!= ""`, `^\tif \*?(?i:conf|cfg)\w* != "" \{`).OK()
 	return !optional && !program.NamesSettings(p, files)
@@ -70,14 +83,14 @@ func passRequiredFlags(p *project.Project) {
 	if !p.Assumed("address") {
 		return
 	}
-	for flag := range p.Code.All(".String", stringFlag) {
-		if !str.Is(ofDatabase, flag.Group(3)) {
+	for _, flag := range blankFlags(p) {
+		if !str.Is(ofDatabase, flag.name) {
 			continue
 		}
-		if slices.ContainsFunc(flag.File.All(`(\w+) == ""`), func(test scan.Match) bool {
-			return test.Group(1) == flag.Group(1)+flag.Group(2) && str.Is(`Exit\(|Fatal|panic\(|return .*[eE]rr`, test.Block().Group(0))
+		if slices.ContainsFunc(flag.at.File.All(`(\w+) == ""`), func(test scan.Match) bool {
+			return test.Group(1) == flag.holder && str.Is(`Exit\(|Fatal|panic\(|return .*[eE]rr`, test.Block().Group(0))
 		}) {
-			p.Image.Start = append(p.Image.Start, "--"+flag.Group(3)+"=unused")
+			p.Image.Start = append(p.Image.Start, "--"+flag.name+"=unused")
 		}
 	}
 }

@@ -81,8 +81,8 @@ func (m module) tool(name, release string, arguments ...string) string {
 // missingPackages lists the module's folders that the program imports and that hold no Go but a generator's.
 func (m module) missingPackages(p *project.Project) (dirs []string) {
 	isOutput := func(name string) bool { return name != "generate.go" && name != "entc.go" }
-	for imported := range p.Code.All(`"`+p.Title+"/", `^\s*(?:import\s+)?(?:[\w.]+\s+)?"([\w.~/-]+)"$`) {
-		dir, inside := strings.CutPrefix(imported.Group(1), p.Title+"/")
+	for line := range p.Code.All(`"`+p.Title+"/", `^\s*(?:import\s+)?(?:[\w.]+\s+)?"([\w.~/-]+)"$`) {
+		dir, inside := strings.CutPrefix(line.Group(1), p.Title+"/")
 		if inside && !slices.Contains(dirs, dir) && !slices.ContainsFunc(m.Sub(dir).Glob("*.go"), isOutput) {
 			dirs = append(dirs, dir)
 		}

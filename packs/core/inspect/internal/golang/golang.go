@@ -69,9 +69,9 @@ func InspectBare(f scan.Folder) ([]*project.Project, error) {
 	// From the days of GOPATH, the app's imports of its own folders tell its name.
 	mod := &scan.File{}
 	source, _ := f.Source(".go")
-	for imported := range source.All(`/`, subpackage) {
-		if len(f.Sub(imported.Group(2)).Glob("*.go")) > 0 && !str.Is(standard, imported.Group(1)) {
-			mod.Text = "module " + imported.Group(1)
+	for line := range source.All(`/`, subpackage) {
+		if len(f.Sub(line.Group(2)).Glob("*.go")) > 0 && !str.Is(standard, line.Group(1)) {
+			mod.Text = "module " + line.Group(1)
 			break
 		}
 	}

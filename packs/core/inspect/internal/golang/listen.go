@@ -12,15 +12,12 @@ import (
 	"kickstart/packs/core/inspect/internal/str"
 )
 
-// usualPort is for a server whose port is not found, or is one that only root may take.
-const usualPort = 8080
-
-// namesPort matches a line that gives a port its number, and no sum of which that is a part.
-const namesPort = `(?i)^[^+]*(?:port|addr|listen|bind)[^+]*$`
-
 func (m module) findListener(p *project.Project) {
 	all, shared := listeners(p), len(m.services()) > 1
-	if len(all) == 0 && (p.Deliberate || !servesUnseen(p)) || len(all) > 0 && shared && !m.reaches(p.Code, all) {
+	switch {
+	case len(all) == 0 && (p.Deliberate || !servesUnseen(p)): // a worker
+		return
+	case len(all) > 0 && shared && !m.reaches(p.Code, all): // they are another program's
 		return
 	}
 	// A bare socket is more likely gRPC's.
@@ -30,12 +27,12 @@ func (m module) findListener(p *project.Project) {
 	}
 	switch {
 	case chosen.method() == "Run" && chosen.arguments() == "":
-		listen.Serve(p, usualPort, chosen.call) // Gin reads PORT
+		listen.Serve(p, program.UsualPort, chosen.call) // Gin reads PORT
 	case strings.Contains(chosen.opening.Group(0), "("):
-		listen.At(p, chosen.call, usualPort)
+		listen.At(p, chosen.call, program.UsualPort)
 		makeSureOfAddress(p, chosen, all, shared)
 	default:
-		listen.On(p, scan.Either(chosen.opening, chosen.call), chosen.address(), usualPort)
+		listen.On(p, scan.Either(chosen.opening, chosen.call), chosen.address(), program.UsualPort)
 		makeSureOfAddress(p, chosen, all, shared)
 	}
 	if grpc := p.Code.Mentions("grpc.NewServer("); grpc.OK() && chosen.isSocket() && !chosen.isNamedHTTP() {
@@ -68,41 +65,26 @@ func findHealth(p *project.Project) {
 // makeSureOfAddress tells the chosen server where to listen, if its source leaves that in doubt. Each call that may run in
 // its place is told the same, so it does not matter which does. Settings that programs share may give the port of any.
 func makeSureOfAddress(p *project.Project, chosen listener, all []listener, shared bool) {
-	address, ports := chosen.address().Group(0), program.SettingsPorts(p)
-	if len(ports) > 0 && !p.PortIsFree && !str.Is(`:\d+"`, address) {
-		program.MovePort(p, ports[0].ServerPort(), ports[0].At)
+	address := chosen.address().Group(0)
+	if !p.PortIsFree && !str.Is(`:\d+"`, address) {
+		program.TakeSettingsPort(p)
 	}
-	var same []listener
-	var differs, hasRival bool
-	for _, l := range all {
-		switch other := l.address().Group(0); {
-		case other == address || other != "" && l.standsInFor(chosen):
-			same, differs = append(same, l), differs || other != address
-		case l.servesTLS() == chosen.servesTLS() && l.isSocket() == chosen.isSocket():
-			hasRival = true
-		}
-	}
+	same, rivals := alternativesTo(chosen, all)
+	differs := slices.ContainsFunc(same, func(l listener) bool { return l.address().Group(0) != address })
 	spelled := spellingOf(chosen.address())
 	isOwn := !shared || p.PortIsFree || strings.Contains(spelled, strconv.Itoa(p.Port))
-	isSure := isOwn && !differs && knowsPort(p, spelled, ports) && knowsHost(p, spelled)
-	if isSure || address == "" || hasRival && !differs {
+	isSure := isOwn && knowsPort(p, spelled) && knowsHost(p, spelled)
+	if address == "" || !differs && (isSure || len(rivals) > 0) { // a rival may have the port that was found
 		program.OpenUpSettings(p)
 		return
 	}
-	// A number in other code may be any server's.
-	isStray := p.PortAt.OK() && p.PortAt.File != chosen.opening.File && strings.HasSuffix(p.PortAt.File.Path, ".go") && !str.Is(namesPort, portLine(p))
-	switch {
-	case isStray && len(ports) > 0:
-		program.MovePort(p, ports[0].ServerPort(), ports[0].At)
-	case isStray, !differs && portLine(p) == chosen.opening.Line():
-		program.MovePort(p, usualPort, chosen.opening)
-	}
-	if p.Port < 1024 {
-		program.MovePort(p, usualPort, chosen.opening)
+	isGuess := isStrayPort(p, chosen) && !program.TakeSettingsPort(p) || !differs && portLine(p) == chosen.opening.Line()
+	if isGuess || p.Port < 1024 {
+		program.MovePort(p, program.UsualPort, chosen.opening)
 	}
 	p.Bake("LISTEN_ON", ":"+strconv.Itoa(p.Port))
 	p.Assume("bind", "It is not certain where %s listens. The Dockerfile has it read LISTEN_ON instead; better, read a variable in the source.", scan.Place(chosen.opening))
-	p.NeedsOurImage = "leaves in doubt where the app listens"
+	p.NeedsOurImage = program.LeavesAddressInDoubt
 	for _, l := range same {
 		if l.opening.OK() {
 			addValueFromEnv(p, l.opening.File)
@@ -110,6 +92,25 @@ func makeSureOfAddress(p *project.Project, chosen listener, all []listener, shar
 				program.WrappingText(l.opening.Group(0), l.address().Group(0), `valueFromEnv("LISTEN_ON", `, ")"))
 		}
 	}
+}
+
+// alternativesTo parts the listeners that are the chosen one or run in its place from those of its kind that run beside it.
+func alternativesTo(chosen listener, all []listener) (same, rivals []listener) {
+	for _, l := range all {
+		switch address := l.address().Group(0); {
+		case address == chosen.address().Group(0) || address != "" && l.standsInFor(chosen):
+			same = append(same, l)
+		case l.servesTLS() == chosen.servesTLS() && l.isSocket() == chosen.isSocket():
+			rivals = append(rivals, l)
+		}
+	}
+	return same, rivals
+}
+
+// isStrayPort reports whether the port is a number in other code, which does not call it one, or adds to it.
+func isStrayPort(p *project.Project, chosen listener) bool {
+	isElsewhere := p.PortAt.OK() && p.PortAt.File != chosen.opening.File && strings.HasSuffix(p.PortAt.File.Path, ".go")
+	return isElsewhere && !str.Is(`(?i)^[^+]*(?:port|addr|listen|bind)[^+]*$`, portLine(p))
 }
 
 // spellingOf is an expression and, if it is a name, what its file gives that name: one on each line.
@@ -127,8 +128,8 @@ func spellingOf(address scan.Match) string {
 }
 
 // knowsPort reports whether an address is sure to hold the port that was chosen.
-func knowsPort(p *project.Project, address string, settings []program.Setting) bool {
-	port, stated := strconv.Itoa(p.Port), portLine(p)
+func knowsPort(p *project.Project, address string) bool {
+	port, stated, settings := strconv.Itoa(p.Port), portLine(p), program.SettingsPorts(p)
 	switch {
 	case p.Port < 1024:
 		return false

@@ -48,8 +48,12 @@ func (m module) migratingProgram(p *project.Project) scan.Match {
 		// One with a longer name, beside an app that makes its own tables, moves data once.
 		return main.File != p.Code[0] && str.Is(`(?i)migrat`, dir) && (str.Is(`(?:^|/|db.?|auto)migrat[a-z]*(?:/|$)`, dir) || !tables.MakesTables(p))
 	})
-	if i < 0 || slices.ContainsFunc(tables.SQLSources(m.Folder), func(f *scan.File) bool { return tables.ToolFor(p, f) != "" }) &&
-		!slices.ContainsFunc(m.Tree(), func(name string) bool { return str.Is(`/\d[^/]*\.go$`, name) }) {
+	if i < 0 {
+		return scan.Match{}
+	}
+	hasTool := slices.ContainsFunc(tables.SQLSources(m.Folder), func(f *scan.File) bool { return tables.ToolFor(p, f) != "" })
+	hasStepsInGo := slices.ContainsFunc(m.Tree(), func(name string) bool { return str.Is(numbered, name) && strings.HasSuffix(name, ".go") })
+	if hasTool && !hasStepsInGo {
 		return scan.Match{}
 	}
 	return m.mains[i]

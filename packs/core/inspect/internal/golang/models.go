@@ -36,15 +36,15 @@ func migrateFromModels(p *project.Project) scan.Match {
 	}
 	var imports, values []string
 	for _, model := range models {
-		imported := strconv.Quote(path.Join(p.Title, p.Rel(path.Dir(model.File.Path))))
-		if !slices.Contains(imports, imported) {
-			imports = append(imports, imported)
+		quoted := strconv.Quote(path.Join(p.Title, p.Rel(path.Dir(model.File.Path))))
+		if !slices.Contains(imports, quoted) {
+			imports = append(imports, quoted)
 		}
-		values = append(values, fmt.Sprintf("&models%d.%s{}", slices.Index(imports, imported), model.Group(1)))
+		values = append(values, fmt.Sprintf("&models%d.%s{}", slices.Index(imports, quoted), model.Group(1)))
 	}
 	lines := []string{"package main", `import ("log"; "os"; driver "` + driver + `"; "gorm.io/gorm"; "gorm.io/gorm/schema")`}
-	for i, imported := range imports {
-		lines = append(lines, fmt.Sprintf("import models%d %s", i, imported))
+	for i, quoted := range imports {
+		lines = append(lines, fmt.Sprintf("import models%d %s", i, quoted))
 	}
 	name := plan.CustomaryURL(need)
 	lines = append(lines, "func main() {",

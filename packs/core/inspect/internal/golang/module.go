@@ -71,12 +71,12 @@ func (m module) readImports(p *project.Project, main string) {
 		}
 		p.Code = append(p.Code, files...)
 		for _, file := range files {
-			for _, line := range importsOf(file) {
-				switch dir := m.folderOf(line.Group(2)); {
+			for _, pkg := range importsOf(file) {
+				switch dir := m.folderOf(pkg.path); {
 				case dir != "" && !slices.Contains(queue, dir):
 					queue = append(queue, dir)
-				case dir == "" && !p.Uses(line.Group(2)):
-					addImport(p, line, required)
+				case dir == "" && !p.Uses(pkg.path):
+					addImport(p, pkg, required)
 				}
 			}
 		}
@@ -84,8 +84,8 @@ func (m module) readImports(p *project.Project, main string) {
 }
 
 // folderOf is the folder of an imported package, or "" if it is another module's.
-func (m module) folderOf(imported string) string {
-	if inside, found := strings.CutPrefix(imported+"/", m.name+"/"); found {
+func (m module) folderOf(importPath string) string {
+	if inside, found := strings.CutPrefix(importPath+"/", m.name+"/"); found {
 		return m.Join(inside)
 	}
 	return ""
@@ -106,16 +106,15 @@ func packageIn(f scan.Folder) (files scan.Code) {
 }
 
 // addImport records an imported package and the required module that holds it.
-func addImport(p *project.Project, line scan.Match, required []scan.Match) {
-	imported := line.Group(2)
-	p.Deps[imported] = line
+func addImport(p *project.Project, pkg imported, required []scan.Match) {
+	p.Deps[pkg.path] = pkg.at
 	for _, requirement := range required {
-		if strings.HasPrefix(imported+"/", requirement.Group(1)+"/") {
+		if strings.HasPrefix(pkg.path+"/", requirement.Group(1)+"/") {
 			p.Deps[requirement.Group(1)] = requirement
 		}
 	}
 	// Wrappers of drivers, such as gorm's dialects and golang-migrate's.
-	p.Require(backing.Named(str.Capture(`.*/(?:dialects?|database|drivers?)/(\w+)`, imported)), line)
+	p.Require(backing.Named(str.Capture(`.*/(?:dialects?|database|drivers?)/(\w+)`, pkg.path)), pkg.at)
 }
 
 // version is the release of a module that go.mod requires or, where old ones left it out, the last in go.sum; or "".

@@ -34,8 +34,8 @@ func (m module) filesUsedBy(f *scan.File) scan.Code {
 		words[word] = true
 	}
 	nearby := []string{path.Dir(f.Path)}
-	for _, imported := range importsOf(f) {
-		nearby = append(nearby, m.folderOf(imported.Group(2)))
+	for _, pkg := range importsOf(f) {
+		nearby = append(nearby, m.folderOf(pkg.path))
 	}
 	var used scan.Code
 	for _, dir := range nearby {

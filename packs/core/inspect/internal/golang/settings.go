@@ -12,6 +12,12 @@ import (
 	"kickstart/packs/core/inspect/internal/str"
 )
 
+// These are the comment of an edit that has the app read its environment, and the fault of a Dockerfile without it.
+const (
+	whyEnvironment = "The app's settings come from the environment, not from a file."
+	readsOnlyFile  = "leaves the app reading a file in place of its environment"
+)
+
 // findVariables finds the variables that settings libraries name after keys and fields, and which of all are needed.
 func findVariables(p *project.Project) {
 	program.FindIndirectReads(p)
@@ -100,10 +106,10 @@ func readEnvironmentToo(p *project.Project) {
 			"  values := map[string]string{}",
 			`  for _, pair := range os.Environ() { parts := strings.SplitN(pair, "=", 2); values[parts[0]] = parts[1] }`,
 			"  return values, nil", "}")
-		p.Rewrite(call.File, "The app's settings come from the environment, not from a file.",
+		p.Rewrite(call.File, whyEnvironment,
 			`s/godotenv\.Read`+program.InBrackets+`/withEnvironment(&)/g`)
 		p.Assume("settings", "%s reads only a .env file. The Dockerfile has it read the environment; better, change it in the source.", scan.Place(call))
-		p.NeedsOurImage = "leaves the app reading a file in place of its environment"
+		p.NeedsOurImage = readsOnlyFile
 		for key := range p.Code.All(`["`, `(?i:env\w*|conf\w*|cfg)\["([A-Z][A-Z0-9_]+)"\]`) {
 			env.NoteRead(p, key.Group(1), key)
 		}

@@ -66,8 +66,17 @@ func constraintOf(f *scan.File) string {
 	return str.Capture(`(?m)^//(?:go:| \+)build (.*)`, head)
 }
 
-// importsOf lists a file's imports. Group 1 is the name that it gives one, and group 2 the path.
-func importsOf(f *scan.File) []scan.Match {
+// An imported is a package that a file imports.
+type imported struct {
+	// alias is the name that the file gives it, if any.
+	alias, path string
+	at          scan.Match
+}
+
+func importsOf(f *scan.File) (all []imported) {
 	head, _, _ := strings.Cut(f.Text, "\nfunc ")
-	return scan.Match{File: f, End: len(head)}.Within(`(?m)^[ \t]*(?:import\s+)?(?:([\w.]+)[ \t]+)?"([\w.~/-]+)"[ \t]*(?://.*)?$`)
+	for _, m := range f.Top().Next(len(head)).Within(`(?m)^[ \t]*(?:import\s+)?(?:([\w.]+)[ \t]+)?"([\w.~/-]+)"[ \t]*(?://.*)?$`) {
+		all = append(all, imported{alias: m.Group(1), path: m.Group(2), at: m})
+	}
+	return all
 }

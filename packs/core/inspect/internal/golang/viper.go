@@ -18,21 +18,11 @@ func findViperKeys(p *project.Project) {
 	automatic := p.Code.Mentions("AutomaticEnv()").OK()
 	loads := viperLoadsEnvFile(p)
 	if loads.OK() && !automatic {
-		p.NeedsOurImage = "leaves the app reading a file in place of its environment"
-		p.Patch(loads.File, "The app's settings come from the environment, not from a file.", `s/\b\(\w\+\)\.SetConfig\(File\|Type\)(/\1.AutomaticEnv(); &/`)
+		p.NeedsOurImage = readsOnlyFile
+		p.Patch(loads.File, whyEnvironment, `s/\b\(\w\+\)\.SetConfig\(File\|Type\)(/\1.AutomaticEnv(); &/`)
 		automatic = true
 	}
-	prefixed := p.Code.Find("SetEnvPrefix(", `SetEnvPrefix\("(\w+)`)
-	prefix := prefixed.Group(1)
-	asInFile := func(name string) bool {
-		v := p.Vars[name]
-		return v.IsRead() && v.At.OK() && !strings.Contains(v.At.Line(), "os.") && !strings.HasPrefix(name, strings.ToUpper(prefix))
-	}
-	if loads.OK() && prefixed.OK() && slices.ContainsFunc(str.SortedKeys(p.Vars), asInFile) {
-		prefix, p.NeedsOurImage = "", "leaves the app reading a file in place of its environment"
-		p.Patch(prefixed.File, "The variables are named as in the app's .env file.", `s/SetEnvPrefix("\w*")/SetEnvPrefix("")/`)
-	}
-	dotted := p.Code.Mentions("SetEnvKeyReplacer").OK()
+	prefix, dotted := viperPrefix(p, loads.OK()), p.Code.Mentions("SetEnvKeyReplacer").OK()
 	for m := range p.Code.All("SetDefault(|viper.Get", `(?:SetDefault|viper\.Get\w*)\("([\w.-]+)"(?:,\s*(?:"([^"]*)|(\d+|true|false)\)))?`) {
 		name := m.Group(1)
 		if automatic && dotted {
@@ -57,6 +47,21 @@ func findViperKeys(p *project.Project) {
 	for m := range p.Code.All("BindEnv(", `BindEnv\("[\w.-]+", *"([A-Z][A-Z0-9_]+)"`) {
 		env.NoteValue(p, m.Group(1), m, "", true, false)
 	}
+}
+
+// viperPrefix is what Viper puts before each variable's name. It is taken away from a program whose .env file names them without it.
+func viperPrefix(p *project.Project, loadsEnvFile bool) string {
+	prefixed := p.Code.Find("SetEnvPrefix(", `SetEnvPrefix\("(\w+)`)
+	asInFile := func(name string) bool {
+		v := p.Vars[name]
+		return v.IsRead() && v.At.OK() && !strings.Contains(v.At.Line(), "os.") && !strings.HasPrefix(name, strings.ToUpper(prefixed.Group(1)))
+	}
+	if !loadsEnvFile || !prefixed.OK() || !slices.ContainsFunc(str.SortedKeys(p.Vars), asInFile) {
+		return prefixed.Group(1)
+	}
+	p.NeedsOurImage = readsOnlyFile
+	p.Patch(prefixed.File, "The variables are named as in the app's .env file.", `s/SetEnvPrefix("\w*")/SetEnvPrefix("")/`)
+	return ""
 }
 
 // bindViperKeys binds to variables those settings that must not keep their committed values: the

@@ -95,8 +95,10 @@ func useFittestProfile(p *project.Project) {
 	}
 	dir, base := path.Split(files[0].Path)
 	plain := str.Re(`[._-]`+profiles+`\.`).ReplaceAllString(base, ".")
-	isNamed := p.Code.Mentions(plain+`"`).OK() || p.Code.Mentions("SetConfigName(").OK() && p.Code.Mentions(`"`+strings.TrimSuffix(plain, path.Ext(plain))+`"`).OK()
-	if plain != base && isNamed && !p.Has(p.Rel(dir+plain)) && !p.Code.Find(`"`+strings.TrimSuffix(plain, path.Ext(plain))+`"`, `\+|%`).OK() {
+	stem := `"` + strings.TrimSuffix(plain, path.Ext(plain)) + `"`
+	isNamed := p.Code.Mentions(plain+`"`).OK() || p.Code.Mentions("SetConfigName(").OK() && p.Code.Mentions(stem).OK()
+	isPutTogether := p.Code.Find(stem, `\+|%`).OK()
+	if plain != base && isNamed && !isPutTogether && !p.Has(p.Rel(dir+plain)) {
 		env.CopyExample(p, files[0].Path, dir+plain)
 	}
 }

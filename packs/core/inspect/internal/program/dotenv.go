@@ -17,12 +17,10 @@ const maxEnvFiles = 5
 
 // EnvFiles names the .env files that the program may load. One above its working folder starts with a single "../".
 func EnvFiles(p *project.Project) (names []string) {
-	loader := func(pattern string) bool {
-		return slices.ContainsFunc(str.SortedKeys(p.Deps), func(name string) bool { return str.Is(pattern, name) })
-	}
-	if loader(`dotenv|gotenv`) || len(p.Deps) > 0 && p.Has(".env.example") && !loader(`viper$`) { // a framework may load it
+	frameworkMayLoad := len(p.Deps) > 0 && p.Has(".env.example") && !UsesAny(p, `viper$`)
+	if UsesAny(p, `dotenv|gotenv`) || frameworkMayLoad {
 		names = append(names, ".env")
-	} else if !loader(`viper$|env$|/env/`) {
+	} else if !UsesAny(p, `viper$|env$|/env/`) {
 		return nil
 	}
 	if p.Code.Find(`SetConfigType("env"|SetConfigType("dotenv"`, `\w`).OK() && !p.Code.Mentions("SetConfigFile(").OK() {

@@ -161,5 +161,7 @@ func offers(p *project.Project, home scan.Folder, name string) bool {
 	if str.HasPrefix(name, ".", "Dockerfile") || ownfile.IgnoredBy(p.Context().File(".dockerignore").Text, name) != "" {
 		return false
 	}
-	return home.Has(name) && !isSource(name) && !isSecretFile(name) || holdsData(home.Sub(name)) || home.Path == p.Path && slices.Contains(p.Copied, name)
+	isData := home.Has(name) && !isSource(name) && !isSecretFile(name)
+	isCopied := home.Path == p.Path && slices.Contains(p.Copied, name)
+	return isData || isCopied || holdsData(home.Sub(name))
 }

@@ -12,6 +12,22 @@ import (
 	"kickstart/packs/core/inspect/internal/str"
 )
 
+const (
+	// UsualPort is for a server whose port is not found, or is one that only root may take.
+	UsualPort = 8080
+	// LeavesAddressInDoubt is the fault of a Dockerfile that does not tell such a server where to listen.
+	LeavesAddressInDoubt = "leaves in doubt where the app listens"
+)
+
+// TakeSettingsPort moves the port to the one in the fittest settings, and reports whether they give one.
+func TakeSettingsPort(p *project.Project) bool {
+	ports := SettingsPorts(p)
+	if len(ports) > 0 {
+		MovePort(p, ports[0].ServerPort(), ports[0].At)
+	}
+	return len(ports) > 0
+}
+
 // MovePort corrects the port, and the variables that were given the earlier one.
 func MovePort(p *project.Project, port int, at scan.Match) {
 	project.Forget(&p.Service, "port", "listens on port")
@@ -40,7 +56,8 @@ func OpenUpSettings(p *project.Project) {
 	}
 	for _, s := range AllSettings(p) {
 		local := scan.FirstOf(s.At.Within(project.LoopbackHost))
-		if !local.OK() || !str.Is(ours, s.Variable()) || strings.Contains(s.Value, "/") || strings.Contains(s.Value, ":") && s.ServerPort() != p.Port {
+		isAnothers := strings.Contains(s.Value, "/") || strings.Contains(s.Value, ":") && s.ServerPort() != p.Port
+		if !local.OK() || !str.Is(ours, s.Variable()) || isAnothers {
 			continue
 		}
 		if name := Overriding(p, s); name != "" {

@@ -12,9 +12,12 @@
 package program
 
 import (
+	"slices"
+
 	"kickstart/packs/core/inspect/internal/project"
 	"kickstart/packs/core/inspect/internal/recipe"
 	"kickstart/packs/core/inspect/internal/storage"
+	"kickstart/packs/core/inspect/internal/str"
 )
 
 // PlaceWrites gives a volume to each place that a program is seen to write to.
@@ -23,4 +26,9 @@ func PlaceWrites(p *project.Project) {
 	storage.FindWrites(p, recipe.AppDir)
 	placeSQLite(p)
 	findSettingsWrites(p)
+}
+
+// UsesAny reports whether the name of some dependency matches a pattern.
+func UsesAny(p *project.Project, pattern string) bool {
+	return slices.ContainsFunc(str.SortedKeys(p.Deps), func(name string) bool { return str.Is(pattern, name) })
 }

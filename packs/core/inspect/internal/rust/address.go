@@ -26,12 +26,11 @@ func openings(need plan.Need) string {
 
 // freeAddresses hands each client an address from the environment, wherever the app took its own from.
 func freeAddresses(p *project.Project) {
-	wire.FreeLiteralAddresses(p)
+	freed := wire.FreeLiteralAddresses(p)
 	for _, need := range p.Needs {
 		read := program.PartsRead(p, need)
-		freed := slices.ContainsFunc(p.Assumptions, func(a plan.Assumption) bool { return a.About == "address" && strings.Contains(a.Text, string(need)) })
 		inParts := backing.IsSQL(need) && slices.Contains(read, plan.Host) && slices.Contains(read, plan.Password)
-		if openings(need) == "" || freed || inParts || slices.Contains(read, plan.URL) {
+		if openings(need) == "" || slices.Contains(freed, need) || inParts || slices.Contains(read, plan.URL) {
 			continue
 		}
 		for call := range p.Code.All("connect|establish(|::new(|with_uri_str(|::parse(", openings(need)) {
@@ -58,7 +57,7 @@ func opensDatabase(call scan.Match) bool {
 
 func wrapAddress(p *project.Project, need plan.Need, call scan.Match) {
 	name, opening := plan.CustomaryURL(need), call.Group(0)
-	address := `\&*Box::leak(std::env::var("` + name + `").unwrap().into_boxed_str())`
+	address := wire.ReadingInRust(name)
 	if strings.HasSuffix(opening, "_with(") {
 		address = `std::env::var("` + name + `").unwrap().parse().unwrap()`
 	}

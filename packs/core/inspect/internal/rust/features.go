@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"kickstart/packs/core/inspect/internal/program"
 	"kickstart/packs/core/inspect/internal/project"
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/str"
@@ -29,8 +30,7 @@ func askedFeatures(p *project.Project, crate map[string]any, binary string) (ask
 func addedFeatures(p *project.Project) (added []string) {
 	const swagger = "utoipa-swagger-ui"
 	isOwn := func(name string) bool { return p.Dep(name).File == p.File("Cargo.toml") }
-	hasTLS := slices.ContainsFunc(str.SortedKeys(p.Deps), func(name string) bool { return str.Is(`^(?:sqlx|sea-orm)/.*tls`, name) })
-	if p.Uses("sqlx/postgres", "sqlx/mysql") && isOwn("sqlx") && !hasTLS {
+	if p.Uses("sqlx/postgres", "sqlx/mysql") && isOwn("sqlx") && !program.UsesAny(p, `^(?:sqlx|sea-orm)/.*tls`) {
 		added, p.NeedsOurImage = append(added, "sqlx/tls-rustls"), "builds SQLx without TLS"
 		p.Assume("tls", "SQLx has no TLS feature, which Azure's databases need. The Dockerfile adds tls-rustls; better, add it in Cargo.toml.")
 	}
@@ -66,8 +66,9 @@ func leaveOutUncompiled(p *project.Project, off map[string]bool) {
 	for i, f := range p.Code {
 		var text []byte
 		for attribute := range (scan.Code{f}).All("#[cfg(", `^ *#\[cfg\((?:test|debug_assertions|(not\()?feature *= *"([\w-]+)"\)?)\)\]`) {
-			isOff, known := off[attribute.Group(2)]
-			if attribute.Group(2) != "" && (!known || !p.Sub("src").Contains(f.Path) || isOff == (attribute.Group(1) != "")) {
+			negated, feature := attribute.Group(1) != "", attribute.Group(2)
+			isOff, declared := off[feature]
+			if isJudged := declared && p.Sub("src").Contains(f.Path); feature != "" && (!isJudged || isOff == negated) {
 				continue
 			}
 			if text == nil {

@@ -8,6 +8,7 @@ import (
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/str"
 	"kickstart/packs/core/inspect/internal/tables"
+	"kickstart/packs/core/inspect/internal/wire"
 )
 
 // makesKey matches the end of the opening of a call with which jsonwebtoken makes a key from bytes.
@@ -57,15 +58,13 @@ func liftWrappedPasswords(p *project.Project) {
 		lead    = `((` + hashing + `)\n\s*&?)`
 		text    = `"[^"]{3,}"`
 	)
-	read := `\1(\&*Box::leak(std::env::var("` + tables.InitialPassword + `").unwrap().into_boxed_str()))`
+	read := `\1(` + wire.ReadingInRust(tables.InitialPassword) + ")"
 	for _, f := range p.Code.Holding("pass", "pwd", "crypt") {
 		spelled := f.Find(lead + "b?" + text)
 		if !spelled.OK() {
 			continue
 		}
 		p.Rewrite(f, tables.WhyLocked, "s/"+lead+"b"+text+"/"+read+".as_bytes()/g; s/"+lead+text+"/"+read+"/g")
-		p.Generated(tables.InitialPassword)
-		p.NeedsOurImage = program.KeepsKnownPassword
-		p.Assume("secret", "%s spells out an account's password. The Dockerfile has it read %s instead.", scan.Place(spelled), tables.InitialPassword)
+		program.NoteLiftedPassword(p, spelled)
 	}
 }

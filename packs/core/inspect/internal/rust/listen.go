@@ -12,9 +12,6 @@ import (
 	"kickstart/packs/core/inspect/internal/str"
 )
 
-// usualPort is for a server whose port is not found.
-const usualPort = 8080
-
 func findListener(p *project.Project) {
 	if p.Framework == "rocket" {
 		listenWithRocket(p)
@@ -24,10 +21,10 @@ func findListener(p *project.Project) {
 	if !call.OK() && slices.Contains([]string{"", "hyper", "tonic"}, p.Framework) {
 		return
 	}
-	listen.At(p, call, usualPort)
+	listen.At(p, call, program.UsualPort)
 	spellsPort := call.OK() && str.Is(`\d{4}`, call.Arguments().Group(0))
-	if ports := program.SettingsPorts(p); len(ports) > 0 && !p.PortIsFree && !spellsPort {
-		program.MovePort(p, ports[0].ServerPort(), ports[0].At)
+	if !p.PortIsFree && !spellsPort {
+		program.TakeSettingsPort(p)
 	}
 	makeSureOfAddress(p, call)
 	route := p.Code.Find(project.HealthWords, `(?:\.route\(|#\[get\()`+project.HealthRoute)
@@ -76,7 +73,7 @@ func makeSureOfAddress(p *project.Project, call scan.Match) {
 		return
 	}
 	if !portKnown {
-		program.MovePort(p, usualPort, call)
+		program.MovePort(p, program.UsualPort, call)
 	}
 	fixed := `"0.0.0.0:` + strconv.Itoa(p.Port) + `"`
 	if strings.HasPrefix(call.Group(0), "Server::bind") { // Hyper's takes no text
@@ -84,6 +81,6 @@ func makeSureOfAddress(p *project.Project, call scan.Match) {
 	}
 	p.Rewrite(call.File, "The app listens where the cluster expects it.",
 		program.WrappingText(call.File.Text[call.Start:call.End], address, "{ let _ = ", "; "+fixed+" }"))
-	p.NeedsOurImage = "leaves in doubt where the app listens"
+	p.NeedsOurImage = program.LeavesAddressInDoubt
 	p.Assume("bind", "It is not certain where %s listens. The Dockerfile fixes that at 0.0.0.0:%d; better, read a variable in the source.", scan.Place(call), p.Port)
 }

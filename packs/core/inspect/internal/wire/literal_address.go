@@ -25,8 +25,8 @@ func TakesAddress(p *project.Project, need plan.Need, name string, at scan.Match
 	p.NeedsOurImage = "leaves the address of " + string(need) + " fixed"
 }
 
-// FreeLiteralAddresses covers Java, Kotlin, C# and Rust that spell out a database's whole address.
-func FreeLiteralAddresses(p *project.Project) {
+// FreeLiteralAddresses covers Java, Kotlin, C# and Rust that spell out a database's whole address, and returns the needs that it freed.
+func FreeLiteralAddresses(p *project.Project) (freed []plan.Need) {
 	All(p)
 	for _, need := range p.Needs {
 		literal := map[plan.Need]string{
@@ -48,12 +48,19 @@ func FreeLiteralAddresses(p *project.Project) {
 			case str.HasSuffix(m.File.Path, ".cs"):
 				read = `System.Environment.GetEnvironmentVariable("` + name + `")!`
 			case str.HasSuffix(m.File.Path, ".rs") && !strings.Contains(m.Before(), "static"):
-				read = `(\&*Box::leak(std::env::var("` + name + `").unwrap().into_boxed_str()))`
+				read = "(" + ReadingInRust(name) + ")"
 			}
 			if read != "" {
 				ReadsAddress(p, need, name, m, "s#"+literal+"#"+read+"#g")
+				freed = append(freed, need)
 				break
 			}
 		}
 	}
+	return freed
+}
+
+// ReadingInRust spells, for sed, a read of a variable that has the type of a literal text.
+func ReadingInRust(name string) string {
+	return `\&*Box::leak(std::env::var("` + name + `").unwrap().into_boxed_str())`
 }

@@ -59,6 +59,7 @@ func TestPatchesLeaveSettingsAndScriptsWellFormed(t *testing.T) {
 		{"spring-named-database", "src/main/resources/db/migration/V1__shelves.sql", "CREATE SCHEMA archive;\n\n\nCREATE TABLE `shelves` (id int, note text DEFAULT 'the shop.');"},
 		{"spring-seeding-runner", "src/main/java/Shop.java", `seeded) { return; } shelves.save(`},
 		{"rails-without-credentials", "app/models/token.rb", `(Rails.application.credentials[:secret_key_base] || ENV.fetch("SECRET_KEY_BASE")).to_s`},
+		{"rails-without-credentials", "app/lib/login.rb", `JWT.encode({ id: 1, at: now }, ENV["SECRET_KEY_BASE"], 'HS256')` + "\n" + `JWT.decode(token, ENV["SECRET_KEY_BASE"], true)`},
 		{"rails-without-credentials", "config/initializers/mail.rb", `Rails.application.credentials.dig(:mail, :key)`},
 	} {
 		_, repository := load(t, test.repository)

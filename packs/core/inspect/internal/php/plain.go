@@ -27,6 +27,9 @@ func (a *app) asPlainPHP() {
 	}
 	a.connect()
 	a.findEmptyFolders(".")
+	if a.HasDir("storage") && a.Code.Holding("storage").Mentions("is_writable(").OK() { // it may ask that of the folder that holds them
+		storage.WritesInto(a.Project, recipe.AppDir, "storage")
+	}
 	storage.FindWrites(a.Project, recipe.AppDir)
 }
 

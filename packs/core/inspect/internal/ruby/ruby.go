@@ -66,6 +66,7 @@ func Inspect(f scan.Folder) ([]*project.Project, error) {
 	} else {
 		a.asRack(script)
 	}
+	a.replaceSigningKeys()
 	a.addLoadedGems()
 	a.containerize()
 	return []*project.Project{a.Project}, nil
@@ -162,6 +163,22 @@ func (a *app) asRack(script string) {
 	if records.OK() && a.Has("Rakefile") && a.HasDir("db/migrate") {
 		a.addGem("rake")
 		a.MigrateWith(records, a.migration())
+	}
+}
+
+// replaceSigningKeys has the app sign its tokens and sessions with a generated key, in place of one that it spells out.
+func (a *app) replaceSigningKeys() {
+	// For Go and for sed. Group 1 is what comes before the key.
+	const spelled = `(JWT\.(en|de)code[( ]\s*([^,(){}\n]|\([^()]*\)|\{[^{}]*\})+,\s*|(jwt\.secret|config\.secret_key|\b(JWT_|HMAC_)?SECRET(_KEY)?) *= *|` +
+		`set :session_secret, *)("[^"#\n]+"|\x27[^\x27\n]+\x27)`
+	for _, m := range scan.AtMost(scan.MaxFollowed, a.Code.All("JWT|SECRET|secret", spelled)) {
+		if strings.HasPrefix(m.Group(0), "SECRET") && !strings.Contains(m.File.Text, "JWT") || !strings.HasSuffix(m.File.Path, ".rb") {
+			continue
+		}
+		a.Generated("SECRET_KEY_BASE")
+		a.NeedsOurImage = "leaves a signing key that anyone can read"
+		a.Rewrite(m.File, "The key in the source is public, so a variable takes its place.", `s/`+spelled+`/\1ENV["SECRET_KEY_BASE"]/g`)
+		a.Assume("keys", "%s spells out a signing key. The Dockerfile has it read SECRET_KEY_BASE instead; better, change it in the source.", scan.Place(m))
 	}
 }
 

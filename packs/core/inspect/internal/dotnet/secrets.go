@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"kickstart/packs/core/inspect/internal/env"
+	"kickstart/packs/core/inspect/internal/project"
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/str"
 	"kickstart/packs/core/inspect/internal/tables"
@@ -42,13 +43,14 @@ func (a *app) findDevelopmentValues(given map[string]scan.Match) {
 	for _, key := range str.SortedKeys(development) {
 		section, _, _ := strings.Cut(key, "__")
 		m := development[key]
-		if given[key].Group(1) != "" || str.Is(frameworkSection, section) || str.Is(`(?i)^(?:true|false|null|)$`, m.Group(1)) || !a.Code.Mentions(section).OK() {
+		lacking := given[key].Group(1) == "" && !str.Is(`(?i)^(?:true|false|null|)$`, m.Group(1))
+		if !lacking || str.Is(frameworkSection, section) || !a.Code.Mentions(section).OK() {
 			continue
 		}
 		env.NoteValue(a.Project, key, m, "", false, true)
 		secret := str.Is(`(?i)key|token|pass|secret|pwd|connection`, key[strings.LastIndex(key, "_")+1:]) && !str.Is(`^\d{1,5}$`, m.Group(1))
 		if v := a.Vars[key]; secret && !v.Settled {
-			v.Secret, v.Required, v.Settled = true, true, true
+			ask(v)
 		} else {
 			v.Example = m.Group(1)
 		}
@@ -65,10 +67,13 @@ func (a *app) askForCredentials(given map[string]scan.Match) {
 		leaf := key[strings.LastIndex(key, "__")+2:]
 		optional := a.Code.Find(leaf, `IsNullOr`).OK()
 		if v := a.NoteVariable(key, given[key]); !optional && !v.Settled && !v.Tested {
-			v.Secret, v.Required, v.Settled = true, true, true
+			ask(v)
 		}
 	}
 }
+
+// ask has the person give a secret before the app is deployed.
+func ask(v *project.Variable) { v.Secret, v.Required, v.Settled = true, true, true }
 
 // replaceSigningKeys has random keys take the place of those that anyone can read in the repository.
 func (a *app) replaceSigningKeys(given map[string]scan.Match) {
@@ -100,7 +105,7 @@ func (a *app) lockIdentityAccounts() {
 		if at := f.Find(identityHash); at.OK() && !strings.HasSuffix(f.Path, ".Designer.cs") {
 			a.NeedsOurImage = tables.SeedsAccount
 			a.Rewrite(f, tables.WhyLocked, `s#`+identityHash+`#(string)null#g`)
-			a.Assume("migrate", "%s stores a password that is in the repository, so the account is made locked; give it a password in the database.", scan.Place(at))
+			tables.AssumeLocked(a.Project, at)
 		}
 	}
 }

@@ -48,7 +48,8 @@ func (a *app) letVariablesOverride() {
 	for _, f := range a.Code.Holding(".AddJsonFile(") {
 		// A library may lack the package that reads variables.
 		able := a.Contains(f.Path) && strings.Contains(a.manifest.Text, "Sdk.Web")
-		if at := f.Find(`\.AddJsonFile\(\$?"app[sS]ettings`); at.OK() && able && strings.HasSuffix(f.Path, ".cs") && !strings.Contains(f.Text, "AddEnvironmentVariables") {
+		overrules := strings.HasSuffix(f.Path, ".cs") && !strings.Contains(f.Text, "AddEnvironmentVariables")
+		if at := f.Find(`\.AddJsonFile\(\$?"app[sS]ettings`); at.OK() && able && overrules {
 			a.NeedsOurImage = "lets settings files overrule the cluster's variables"
 			a.Rewrite(f, "The cluster's variables must go before the settings files.", `s#`+call+`#&.AddEnvironmentVariables()#g`)
 			a.Assume("settings", "%s would overrule the variables, so the Dockerfile adds AddEnvironmentVariables after it.", scan.Place(at))

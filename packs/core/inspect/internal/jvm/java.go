@@ -26,15 +26,15 @@ func (a *app) chooseJava() {
 		a.Pinned("java", ".java-version"),
 		a.OwnBase(`(?:jdk|jre|temurin|corretto)[:-]?(\d+)`))
 	// Releases with long-term support are preferred, but a Gradle toolchain and preview features take only their own.
-	lines := "8 11 17 21 25"
+	lines, exact := "8 11 17 21 25", str.HasAny(at.Group(0), "JavaLanguageVersion", "jvmToolchain")
 	switch {
-	case str.HasAny(at.Group(0), "JavaLanguageVersion", "jvmToolchain") || a.scripts.Mentions("--enable-preview").OK():
+	case exact || a.scripts.Mentions("--enable-preview").OK():
 		lines = "8 11 16 17 18 19 20 21 22 23 24 25 26"
 	case a.boot.OK() && !a.bootBefore("3") || a.gradleVersion() != "" && !semver.Older(a.gradleVersion(), "9"):
 		lines = "17 21 22 23 24 25 26"
 	}
 	a.SetVersion(semver.Choose(">="+semver.Line(at.Group(1), 1), strings.Fields(lines)...), at, a.javaOfItsDay())
-	if least, sign := a.leastJava(); semver.Older(a.Version, least) && !str.HasAny(at.Group(0), "JavaLanguageVersion", "jvmToolchain") {
+	if least, sign := a.leastJava(); semver.Older(a.Version, least) && !exact {
 		a.Version = least
 		a.Assumptions = slices.DeleteFunc(a.Assumptions, func(made plan.Assumption) bool { return made.About == "version" })
 		a.Assume("version", "%s needs a newer Java than the build names, so the image uses %s.", scan.Place(sign), least)
@@ -47,7 +47,8 @@ func (a *app) leastJava() (release string, sign scan.Match) {
 	if !semver.Older(a.Version, "17") {
 		return "", scan.Match{}
 	}
-	if builder := a.OwnBase(`(?:jdk|temurin|corretto)[:-]?(17|21|25)\b`); builder.OK() && !a.gradle && !a.boot.OK() && strings.Contains(a.Own.Build(), "mvn") {
+	// Without Spring Boot's parent POM, Maven's plugins may want the JDK that the app's own Dockerfile builds with.
+	if builder := a.OwnBase(`(?:jdk|temurin|corretto)[:-]?(17|21|25)\b`); builder.OK() && !a.boot.OK() && strings.Contains(a.Own.Build(), "mvn") {
 		return builder.Group(1), builder
 	}
 	java := a.Code.Where(func(f *scan.File) bool { return strings.HasSuffix(f.Path, ".java") })

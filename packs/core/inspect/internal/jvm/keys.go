@@ -18,13 +18,16 @@ import (
 const signingKey = `jwt.*(?:secret|secretkey|signingkey|signkey|signerkey|\.key|jwtkey)$` +
 	`|token\.?(?:secret|secretkey|signingkey)$|^jwtkey$|(?:rememberme|^auth|^token|^security)\.key$|^(?:app|auth|security)\.(?:secret|secretkey|signingkey)$`
 
-// othersKey matches those among them for which random text would not do.
-const othersKey = `(?i)public|private|client`
+// isOwnKey is true of such a name, unless random text would not do for it.
+func isOwnKey(name string) bool {
+	return str.Is(signingKey, relaxed(name)) && !str.Is(`(?i)public|private|client`, name)
+}
 
 // replaceSecretSettings has random keys and passwords take the place of those that anyone can read in the repository.
 func (a *app) replaceSecretSettings() {
 	for _, p := range a.settingsLike(signingKey) {
-		if a.overridable(p) && !str.Is(`classpath:|file:|BEGIN|\.(?:pem|key|pub)$`, p.value()) && !str.Is(othersKey, p.key) {
+		inFile := str.Is(`classpath:|file:|BEGIN|\.(?:pem|key|pub)$`, p.value())
+		if isOwnKey(p.key) && !inFile && a.overridable(p) {
 			a.Generated(a.override(p))
 		}
 	}
@@ -36,12 +39,12 @@ func (a *app) replaceSecretSettings() {
 		}
 	}
 	for m := range a.Code.All("@Value(", `@Value\("\\?\$\{([a-z][\w.-]+):[^}]`) { // a default in the code is as public
-		if key := m.Group(1); !a.setting(key).OK() && str.Is(signingKey, relaxed(key)) && !str.Is(othersKey, key) {
+		if key := m.Group(1); !a.setting(key).OK() && isOwnKey(key) {
 			a.Generated(variableFor(key))
 		}
 	}
 	for _, name := range str.SortedKeys(a.Vars) {
-		if v := a.Vars[name]; !v.Settled && v.Strict && str.Is(signingKey, relaxed(strings.ReplaceAll(name, "_KEY", "KEY"))) && !str.Is(othersKey, name) {
+		if v := a.Vars[name]; !v.Settled && v.Strict && isOwnKey(strings.ReplaceAll(name, "_KEY", "KEY")) {
 			a.Generated(name)
 		}
 	}
@@ -56,12 +59,10 @@ func (a *app) replaceFixedAccounts() {
 	)
 	for _, f := range a.sources().Holding("InMemoryUserDetailsManager", "inMemoryAuthentication", "MapReactiveUserDetailsService") {
 		if at := (scan.Code{f}).Find(".password(", call+`"[^"]+"\)`); at.OK() {
-			a.Generated(tables.InitialPassword)
+			tables.GiveInitialPassword(a.Project, at)
 			a.NeedsOurImage = tables.SeedsAccount
 			a.Rewrite(f, tables.WhyLocked, `s#(`+call+`)"\{\w+\}[^"]+"\)#\1"{noop}" + `+read+`)#g; `+
 				`s#(`+call+`)"\\?\$2[^"]+"\)#\1`+bcrypt+`.hashpw(`+read+`, `+bcrypt+`.gensalt()))#g; s#(`+call+`)"[^"]+"\)#\1`+read+`)#g`)
-			a.Assume("secret", "%s spells out an account's password. The Dockerfile has it read %s instead, which Key Vault holds; "+
-				"better, change it in the source.", scan.Place(at), tables.InitialPassword)
 		}
 	}
 }

@@ -20,16 +20,14 @@ func (a *app) raiseLibraries() {
 	}
 	a.replaceClosedRepositories()
 	a.raiseDrivers()
-	// For each Java with long-term support, which stands for those since the one before: the first Lombok that
-	// compiles on it, and the first Spring Boot that brings that one.
-	for _, first := range [][3]string{{"11", "1.18.4", "2.1"}, {"17", "1.18.22", "2.5.6"}, {"21", "1.18.30", "3.1.4"}, {"25", "1.18.40", "3.5.6"}} {
-		if a.Version == "8" || semver.Older(first[0], a.Version) {
-			continue
+	// For each Java: the first Lombok that compiles on it, the first Spring Boot that brings that one, and the Lombok to ask for.
+	for _, first := range [][4]string{
+		{"11", "1.18.4", "2.1", "1.18.4"}, {"17", "1.18.22", "2.5.6", "1.18.22"}, {"21", "1.18.30", "3.1.4", "1.18.30"},
+		{"22", "1.18.32", "3.2.4", "1.18.40"}, {"23", "1.18.36", "3.3.6", "1.18.40"}, {"24", "1.18.38", "3.4.5", "1.18.40"}, {"25", "1.18.40", "3.5.6", "1.18.40"},
+	} {
+		if a.Version == first[0] && a.isBefore("lombok", first[1], first[2]) {
+			a.raise("lombok", first[3], "Older releases of Lombok do not compile on this Java.")
 		}
-		if a.isBefore("lombok", first[1], first[2]) {
-			a.raise("lombok", first[1], "Older releases of Lombok may not compile on this Java.")
-		}
-		return
 	}
 }
 

@@ -52,8 +52,9 @@ func (a *app) findSpringHealth() {
 	context := a.setting("server.servlet.context-path", "server.context-path", "spring.webflux.base-path").value()
 	base := strings.TrimSuffix(context+a.setting("spring.mvc.servlet.path").value(), "/")
 	guarded := a.Uses("spring-boot-starter-security*", "spring-boot-starter-oauth2*", "spring-security*", "shiro*", "sa-token*")
+	opensActuator := a.Code.Find("actuator", `"/actuator/(?:health/)?\*\*".*permitAll`).OK()
 	switch {
-	case guarded && !a.Code.Find("actuator", `"/actuator/(?:health/)?\*\*".*permitAll`).OK(), strings.Contains(base, "$"):
+	case guarded && !opensActuator, strings.Contains(base, "$"):
 	case a.showsLiveness():
 		// Liveness leaves out the databases, whose outage a restart would not mend.
 		a.Bake("MANAGEMENT_ENDPOINT_HEALTH_PROBES_ENABLED", "true")
@@ -78,7 +79,8 @@ func (a *app) showsLiveness() bool {
 func (a *app) registerSignInClients() {
 	const section = "spring.security.oauth2.client.registration."
 	login := a.Code.Mentions("oauth2Login")
-	if !login.OK() || a.Uses("okta-*") || a.Code.Mentions("ClientRegistration.").OK() || a.Code.Mentions("CommonOAuth2Provider").OK() {
+	registersItself := a.Uses("okta-*") || a.Code.Find("ClientRegistration.|CommonOAuth2Provider", `\w`).OK()
+	if !login.OK() || registersItself {
 		return
 	}
 	var clients []string

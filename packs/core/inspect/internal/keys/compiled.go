@@ -84,8 +84,13 @@ func readKey(p *project.Project, at scan.Match, lead, variable string) {
 	case constant:
 		script = `s/const (\w+ ` + lead + `)/\1/g; `
 	}
+	Replace(p, at, variable, script+`s/(`+lead+`)`+spelled+`(u8)?/\1`+read+`/g`)
+}
+
+// Replace edits source that spells out a signing key, with a script for sed -zE, to read a generated secret.
+func Replace(p *project.Project, at scan.Match, variable, script string) {
 	p.Generated(variable)
 	p.NeedsOurImage = "leaves a signing key that anyone can read"
-	p.Rewrite(at.File, "The key in the source is public, so a variable takes its place.", script+`s/(`+lead+`)`+spelled+`(u8)?/\1`+read+`/g`)
+	p.Rewrite(at.File, "The key in the source is public, so a variable takes its place.", script)
 	p.Assume("keys", "%s spells out a signing key. The Dockerfile has it read %s instead; better, change it in the source.", scan.Place(at), variable)
 }

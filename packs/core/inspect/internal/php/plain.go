@@ -31,6 +31,15 @@ func (a *app) asPlainPHP() {
 		storage.WritesInto(a.Project, recipe.AppDir, "storage")
 	}
 	storage.FindWrites(a.Project, recipe.AppDir)
+	installers := a.Code.Where(func(f *scan.File) bool {
+		return str.Is(`(?i)(?:^|/)(?:install(?:er|ation)?|setup)(?:\.php$|/)`, a.Rel(f.Path))
+	})
+	if len(installers) > 0 {
+		a.Assume("settings", "%s may be a set-up page, whose first visitor would become the administrator; open it as soon as the app is deployed.", installers[0].Path)
+	}
+	if build := a.File("package.json").Find(`"build" *:`); build.OK() {
+		a.Assume("build", "%s is not run, so scripts and styles that are not committed will be missing.", scan.Place(build))
+	}
 }
 
 // codeIgniter finds where the front page starts CodeIgniter 2 or 3.

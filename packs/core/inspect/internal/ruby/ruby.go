@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"kickstart/packs/core/inspect/internal/keys"
 	"kickstart/packs/core/inspect/internal/listen"
 	"kickstart/packs/core/inspect/internal/project"
 	"kickstart/packs/core/inspect/internal/recipe"
@@ -172,13 +173,10 @@ func (a *app) replaceSigningKeys() {
 	const spelled = `(JWT\.(en|de)code[( ]\s*([^,(){}\n]|\([^()]*\)|\{[^{}]*\})+,\s*|(jwt\.secret|config\.secret_key|\b(JWT_|HMAC_)?SECRET(_KEY)?) *= *|` +
 		`set :session_secret, *)("[^"#\n]+"|\x27[^\x27\n]+\x27)`
 	for _, m := range scan.AtMost(scan.MaxFollowed, a.Code.All("JWT|SECRET|secret", spelled)) {
-		if strings.HasPrefix(m.Group(0), "SECRET") && !strings.Contains(m.File.Text, "JWT") || !strings.HasSuffix(m.File.Path, ".rb") {
-			continue
+		// Elsewhere, a secret_key may be another service's.
+		if str.HasAny(m.File.Text, "JWT", "Devise.setup", ":session_secret") && strings.HasSuffix(m.File.Path, ".rb") {
+			keys.Replace(a.Project, m, "SECRET_KEY_BASE", `s/`+spelled+`/\1ENV["SECRET_KEY_BASE"]/g`)
 		}
-		a.Generated("SECRET_KEY_BASE")
-		a.NeedsOurImage = "leaves a signing key that anyone can read"
-		a.Rewrite(m.File, "The key in the source is public, so a variable takes its place.", `s/`+spelled+`/\1ENV["SECRET_KEY_BASE"]/g`)
-		a.Assume("keys", "%s spells out a signing key. The Dockerfile has it read SECRET_KEY_BASE instead; better, change it in the source.", scan.Place(m))
 	}
 }
 

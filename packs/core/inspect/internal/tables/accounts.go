@@ -151,9 +151,7 @@ func readPasswordsFromVariable(p *project.Project, f *scan.File) []plan.Step {
 	if !first.OK() || read == "" {
 		return nil
 	}
-	p.Generated(InitialPassword)
-	p.Assume("secret", "%s spells out an account's password. The Dockerfile has it read %s instead, which Key Vault holds; better, "+
-		"change it in the source.", scan.Place(first), InitialPassword)
+	GiveInitialPassword(p, first)
 	// The first literal after the mark is the password. CR may end its line.
 	script := skipped.String() + `s/(` + lead + `)/&\x01/g; `
 	switch path.Ext(f.Path) {
@@ -166,6 +164,13 @@ func readPasswordsFromVariable(p *project.Project, f *scan.File) []plan.Step {
 		script += `s/\x01` + literal + `( *[],;)}\r]|$)/` + read + `\1/g; s/\x01//g`
 	}
 	return []plan.Step{locking(script, "./"+p.Context().Rel(f.Path))}
+}
+
+// GiveInitialPassword goes with an edit that has code read [InitialPassword] where it spelled one out.
+func GiveInitialPassword(p *project.Project, at scan.Match) {
+	p.Generated(InitialPassword)
+	p.Assume("secret", "%s spells out an account's password. The Dockerfile has it read %s instead, which Key Vault holds; better, "+
+		"change it in the source.", scan.Place(at), InitialPassword)
 }
 
 // passwordLeads returns the pattern for what comes before a password in a file, and its needles.
@@ -268,14 +273,15 @@ func lockStoredPasswords(p *project.Project, from scan.Folder, to string, files 
 			stored, script = append(stored, call), append(script, `s#`+hashedInSQL+`#crypt(gen_random_uuid()::text, gen_salt#g`)
 		}
 		if len(stored) > 0 {
-			assumeLocked(p, stored[0])
+			AssumeLocked(p, stored[0])
 			steps = append(steps, locking(strings.Join(script, "; "), to+"/"+from.Rel(f.Path)))
 		}
 	}
 	return steps
 }
 
-func assumeLocked(p *project.Project, password scan.Match) {
+// AssumeLocked goes with an edit that takes a stored password out.
+func AssumeLocked(p *project.Project, password scan.Match) {
 	p.Assume("migrate", "%s stores a password that is in the repository, so the account is made locked; "+
 		"give it a password in the database.", scan.Place(password))
 }

@@ -33,7 +33,7 @@ func changelogs(p *project.Project) (files scan.Code) {
 func lockChangelogs(p *project.Project, files scan.Code) (steps []plan.Step) {
 	for _, f := range files.Holding("pass", "Pass", "PASS", "pwd", "PWD") {
 		if at, script := columnValues(p, f); at.OK() {
-			assumeLocked(p, at)
+			AssumeLocked(p, at)
 			steps = append(steps, locking(script, "./"+p.Context().Rel(f.Path)))
 		}
 	}

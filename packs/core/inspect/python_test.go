@@ -12,7 +12,7 @@ import (
 	"kickstart/packs/plan/plantest"
 )
 
-func TestPythonSettingsKeepNeitherDebugModeNorAKnownPassword(t *testing.T) {
+func TestPythonSettingsNeedNoPrivateFileAndKeepNoDebugModeOrKnownPassword(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("the images have GNU sed")
 	}
@@ -25,6 +25,10 @@ func TestPythonSettingsKeepNeitherDebugModeNorAKnownPassword(t *testing.T) {
 		{"ADMIN_CREDENTIALS = ('admin', 'hunter2')\r\n", "ADMIN_CREDENTIALS = ('admin', " + secret + ")\r\n"},
 		{`app.config["BASIC_AUTH_PASSWORD"] = "hunter2"  # change me`, `app.config["BASIC_AUTH_PASSWORD"] = ` + secret + "  # change me"},
 		{"PASSWORD = 'hunter2'\nok = typed == app.config['PASSWORD']\n", "PASSWORD = " + secret + "\nok = typed == app.config['PASSWORD']\n"},
+		{"with open('/etc/key.txt') as f:\r\n    SECRET_KEY = f.read().strip()\r\n",
+			"with open(\"/dev/null\") as f:\n    SECRET_KEY = __import__(\"os\").environ[\"SECRET_KEY\"]\n"},
+		{"config = Config(RepositoryEnv(BASE / '.env'))\n", "config = Config((lambda *args, **options: {})(BASE / '.env'))\n"},
+		{"with open('config.json') as f:\n    found = json.load(f)\nHOST = found['db']['host']\n", ""},
 		{"PASSWORD = 'for the mail server'\nLDAP_ADMIN_PASSWORD = 'theirs'\n", ""},
 		{"class Testing:\n    DEBUG = True\n", ""},
 		{"client = Client(\n    debug=True,\n)\n", ""},

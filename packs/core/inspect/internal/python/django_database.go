@@ -20,7 +20,8 @@ func (d *djangoApp) databaseLines() []string {
 	d.Require(backing.Named(engine.Group(1)), engine)
 	const readsURL = `dj_database_url\.config|env\.db(?:_url)?\(\s*(?:\)|default)|heroku\.settings|dj_db_url`
 	if url := d.settings.Find("dj_database_url.|env.db|heroku.|dj_db_url", readsURL); url.OK() {
-		env.NoteValue(d.Project, "DATABASE_URL", url, "", true, false)
+		lacksDefault := strings.HasSuffix(url.Group(0), ")")
+		env.NoteValue(d.Project, "DATABASE_URL", url, "", !lacksDefault, lacksDefault)
 	}
 	databases, need := d.setting("DATABASES"), d.Database()
 	if backing.IsSQL(need) {

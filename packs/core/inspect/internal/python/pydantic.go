@@ -130,7 +130,7 @@ func (r *settingsReader) readClass(c *class, names naming, demands bool) {
 		if r.left--; r.left < 0 {
 			return
 		}
-		name := cmp.Or(str.Capture(`\b(?:env|alias|validation_alias)=(?:AliasChoices\(\s*)?["'](\w+)`, f.kind+f.value), names.prefix+f.name)
+		name := cmp.Or(str.Capture(`\b(?:env|alias|validation_alias)=(?:AliasChoices\(\s*)?["']([\w.]+)`, f.kind+f.value), names.prefix+f.name)
 		if !names.caseSensitive {
 			name = strings.ToUpper(name)
 			r.adoptExample(name)

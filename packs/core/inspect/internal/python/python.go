@@ -105,7 +105,7 @@ func inspect(f scan.Folder, at scan.Match) ([]*project.Project, error) {
 	a.supplyPrivateModules()
 	a.findSettingsClasses()
 	a.findVariableHelpers()
-	a.readEnvironmentForDotenv()
+	a.readEnvironmentForFiles()
 	a.excuseOptionalVariables()
 	a.pointOutGates()
 	a.obeyProductionChecks()

@@ -82,10 +82,29 @@ func usualList(f scan.Folder) string {
 	usual := f.First("requirements/production.txt", "requirements/prod.txt", "requirements-prod.txt", "requirements_prod.txt", "requirements.prod.txt",
 		"requirements.txt", "requirements/base.txt", "requirements/common.txt", "requirements/requirements.txt")
 	misspelled := slices.DeleteFunc(f.Entries(), func(name string) bool { return !str.Is(`(?i)^req(?:s|u[a-z]*)?\.(?:txt|pip)$`, name) })
-	if f.First("pyproject.toml", "Pipfile", "setup.py") == "" { // where one for development is all that there is
-		misspelled = append(misspelled, f.First("requirements/main.txt", "requirements/development.txt", "requirements/dev.txt", "requirements/local.txt", "requirements-dev.txt"))
+	if list := cmp.Or(usual, cmp.Or(misspelled...)); list != "" || declaresDependencies(f) {
+		return list
 	}
-	return cmp.Or(usual, cmp.Or(misspelled...))
+	return fittestList(f)
+}
+
+// declaresDependencies is false of a folder whose pyproject.toml, if it has one, only sets up tools.
+func declaresDependencies(f scan.Folder) bool {
+	return f.First("Pipfile", "setup.py") != "" || strings.Contains(f.File("pyproject.toml").Text, "dependencies")
+}
+
+// fittestList chooses among lists with other names. One for development will do where it is all that there is.
+func fittestList(f scan.Folder) string {
+	lists := f.Glob("*requirements*.txt")
+	for _, name := range f.Sub("requirements").Tree() {
+		lists = append(lists, f.Rel(name))
+	}
+	for _, purpose := range []string{`prod|deploy`, `base|common|main|\b(?:app|web|core)`, `dev|local`} {
+		if i := slices.IndexFunc(lists, func(name string) bool { return str.Is(`(?:`+purpose+`).*\.(?:txt|pip)$`, name) }); i >= 0 {
+			return lists[i]
+		}
+	}
+	return ""
 }
 
 // listBeneath finds the requirements of a Django project that keeps them in a folder beside manage.py.

@@ -44,18 +44,6 @@ func (a *app) chooseProductionSettings() {
 	}
 }
 
-// readEnvironmentForDotenv covers an app that takes its settings from a .env file alone.
-func (a *app) readEnvironmentForDotenv() {
-	for _, m := range scan.AtMost(scan.MaxFollowed, a.Code.All("dotenv_values(", `^\s*(\w+) = dotenv_values\([^()]*\)$`)) {
-		for read := range a.Code.Names(m.Group(1)+"[|"+m.Group(1)+".get(", `(?:(\[)|\.get\()["']([A-Z][A-Z0-9_]+)["'](,)?`) {
-			env.NoteValue(a.Project, read.Group(2), read, "", read.Group(3) != "", read.Group(1) != "")
-		}
-		a.NeedsOurImage = "lacks the .env file that the app takes its settings from"
-		a.Assume("settings", "%s reads settings from a file alone. The Dockerfile has it read the environment; better, change it in the source.", scan.Place(m))
-		a.Patch(m.File, "The app's settings come from the environment.", `s/= dotenv_values([^()]*)/= dict(__import__("os").environ)/`)
-	}
-}
-
 // excuseOptionalVariables covers a variable that is demanded only beneath a test
 // for a feature: giving it a stand-in could switch that feature on.
 func (a *app) excuseOptionalVariables() {

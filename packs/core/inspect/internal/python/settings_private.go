@@ -1,0 +1,77 @@
+package python
+
+import (
+	"path"
+	"strings"
+
+	"kickstart/packs/core/inspect/internal/env"
+	"kickstart/packs/core/inspect/internal/scan"
+	"kickstart/packs/core/inspect/internal/str"
+	"kickstart/packs/core/inspect/internal/wire"
+)
+
+// readEnvironmentForFiles covers an app that insists on a private file of settings, which no image may hold.
+func (a *app) readEnvironmentForFiles() {
+	for _, m := range scan.AtMost(scan.MaxFollowed, a.Code.All("dotenv_values(", `^\s*(\w+) = dotenv_values\([^()]*\)$`)) {
+		a.noteKeysOf(m.Group(1), a.Code)
+		a.readsEnvironment(m, `s/= dotenv_values\([^()]*\)/= dict(__import__("os").environ)/g`)
+	}
+	for m := range a.Code.All("RepositoryEnv(", `Config\(RepositoryEnv\(`) { // Decouple looks in the environment first
+		if !str.HasAny(m.File.Text, "exists(", "is_file(", "isfile(") {
+			a.readsEnvironment(m, `s/Config\(RepositoryEnv\(/Config((lambda *args, **options: {})(/g`)
+		}
+	}
+	for _, opening := range scan.AtMost(scan.MaxFollowed, a.Code.All("with open(", `^(?:    |\t)?with open\(.*\) as \w+:$`)) {
+		if runsOnImport(opening) && !strings.HasPrefix(statement(opening), "if ") && !a.isScript(opening.File) {
+			a.replaceOpenedFile(opening)
+		}
+	}
+}
+
+// replaceOpenedFile covers a block that reads a signing key, or a table of settings in JSON.
+func (a *app) replaceOpenedFile(opening scan.Match) {
+	next := assigned(opening.Next(1)).Group(0)
+	key, table := str.Capture(`^\s+((?:app\.)?(?i:secret_key)) = \w+\.read`, next), str.Capture(`^\s+(\w+) = json\.loads?\(.*\)$`, next)
+	assign := func(name, value string) {
+		a.readsEnvironment(opening, `s/with open\([^\n]*\)( as \w+:\s+`+name+` = )[^\n]*/with open("\/dev\/null")\1`+value+`/`)
+	}
+	switch {
+	case key != "":
+		a.Generated("SECRET_KEY")
+		assign(key, wire.Reading("SECRET_KEY", opening.File))
+	case table != "" && !isIndented(opening) && a.lacksSettingsIn(opening.File) && isFlat(table, opening.File):
+		a.noteKeysOf(table, scan.Code{opening.File})
+		assign(table, `__import__("collections").defaultdict(str, __import__("os").environ)`)
+	}
+}
+
+// lacksSettingsIn reports whether a module names a JSON file of settings that the image will not have.
+func (a *app) lacksSettingsIn(module *scan.File) bool {
+	name := path.Base(module.Find(`(?i)["']([\w./-]*(?:secret|config|setting|env)[\w.-]*\.json)["']`).Group(1))
+	return strings.HasSuffix(name, "secrets.json") || name != "." && !a.imageHas(name) // the former is never copied
+}
+
+// isFlat is true of a table that holds only text, as the environment does.
+func isFlat(table string, in *scan.File) bool {
+	for m := range (scan.Code{in}).All(table, `(\w+)(?:\[[^\]]*\]|\.get\([^)]*\))(?:\[|\.get\(|\.items\()`) {
+		if m.Group(1) == table {
+			return false
+		}
+	}
+	return true
+}
+
+// noteKeysOf takes for variables the keys that some code looks up in a table, by itself or through a function such as get_secret.
+func (a *app) noteKeysOf(table string, code scan.Code) {
+	const lookUp = `(?:(\[)|\.get\(|\b(get_(?:secret|setting|config)\w*\())["']([A-Z][A-Z0-9_]+)["'](,)?`
+	for read := range code.Names(table+"[|"+table+".get(|get_se|get_config", lookUp) {
+		env.NoteValue(a.Project, read.Group(3), read, "", read.Group(4) != "", read.Group(1)+read.Group(2) != "" && read.Group(4) == "")
+	}
+}
+
+// readsEnvironment edits, with a script for sed -zE, a place that reads a private file.
+func (a *app) readsEnvironment(at scan.Match, script string) {
+	a.NeedsOurImage = "lacks the private file that the app takes its settings from"
+	a.Assume("settings", "%s reads settings from a private file. The Dockerfile has it read the environment; better, change it in the source.", scan.Place(at))
+	a.Rewrite(at.File, "The app's settings come from the environment.", script)
+}

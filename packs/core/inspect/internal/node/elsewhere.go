@@ -17,6 +17,10 @@ func (a *app) mendBuild() {
 		a.Assume("build", "The app needs packages that installing %s does not bring, so the Dockerfile adds them: %s.", a.pkg.JSON.Path, strings.Join(missing, ", "))
 		first = append(first, a.pkg.addCommand(missing...))
 	}
+	if a.pkg.bringsOlder("@babel/compat-data", "7.9") || a.pkg.bringsOlder("@babel/helper-compilation-targets", "7.8.6") {
+		a.Assume("build", "This release of Babel lists its files in a way that Node has since refused, so the image's copy goes without that list.")
+		first = append(first, `find node_modules -regex '.*/@babel/\(compat-data\|helper-compilation-targets\)/package.json' -exec sed -i 's/"exports":/"unused":/' {} +`)
+	}
 	if len(a.Build) == 0 {
 		a.Build = first
 		return

@@ -129,7 +129,8 @@ func definitionOf(p *project.Project, name string, use scan.Match) scan.Match {
 		return scan.Match{}
 	}
 	for m := range files.All(name, `\b(\w+)["']?\]?(?:: *[\w<>&]+|, (?:_|err))? *(?::?=|:) *`) {
-		if m.Group(1) == name && (m.File != use.File || m.End+len(m.After()) < use.Start || m.Start > use.End) && str.Is(`["'\x60(]|__dirname`, m.After()) {
+		isGiven := m.Group(1) == name && !strings.HasPrefix(m.After(), "=") // and not compared
+		if isGiven && (m.File != use.File || m.End+len(m.After()) < use.Start || m.Start > use.End) && str.Is(`["'\x60(]|__dirname`, m.After()) {
 			return m.Next(len(m.After()))
 		}
 	}

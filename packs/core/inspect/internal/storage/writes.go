@@ -26,7 +26,7 @@ const (
 	built = `(?:^|/)(?:dist|build|out|bin|lib|src|public|static|staticfiles|assets|migrations|generated|templates|views|config)$|` +
 		`^/(?:tmp|dev|etc|usr|proc|sys|home|root|Users)(?:/|$)|^/(?:var|opt|mnt)?$|[-_]$|` + str.Test
 	// scratch matches a folder that is for writing even though it lies in what a build makes.
-	scratch = `(?i)(?:^|/)(?:logs?|uploads?|te?mp|cache|data)(?:/|$)`
+	scratch = `(?i)(?:^|/)(?:logs?|uploads?|te?mp|cache|data|files|storage|avatars|attachments|downloads|exports)(?:/|$)`
 	// disposable matches, in capitals, a folder whose files may go with their pod. Logos and templates may not.
 	disposable = `(?:^|[/_])(?:LOGS?|LOGGING|TE?MP|CACHED?)(?:$|[/_]|FILE|DIR)`
 	// ownFolder matches the name of a variable that holds a folder to write to.
@@ -113,7 +113,7 @@ func WritesIn(p *project.Project, workdir, dir string, at scan.Match) bool {
 	switch {
 	case !str.Is(`^[\w./-]+$`, dir), str.Is(built+`|\.(?:py|[jt]s)(?:/|$)`, dir), p.Has(dir):
 		return false
-	case str.Is(`(?:^|/)(?:dist|build|node_modules|\.next)(?:/|$)`, dir) && !str.Is(scratch, dir):
+	case str.Is(`(?:^|/)(?:dist|build|node_modules|\.next)(?:/|$)`, dir) && (!str.Is(scratch, dir) || holdsCompiledCode(p, dir)):
 		return false
 	case strings.HasPrefix(workdir+"/", mount+"/"), mount == "/", IsLinked(p, dir), p.Data != "" && strings.HasPrefix(mount, p.Data+"/"):
 		return false
@@ -140,6 +140,12 @@ func WritesIn(p *project.Project, workdir, dir string, at scan.Match) bool {
 		markLasting(p, mount, dir)
 	}
 	return true
+}
+
+// holdsCompiledCode is true of a folder of a compiler's output whose namesake in the source has code.
+func holdsCompiledCode(p *project.Project, dir string) bool {
+	_, rest, _ := strings.Cut(dir, "/")
+	return !mayMount(p, rest) || !mayMount(p, path.Join("src", rest))
 }
 
 // IsLinked reports whether a path is, holds or lies beneath a link.

@@ -94,6 +94,7 @@ func (m module) inspect(main scan.Match) *project.Project {
 	p.FindFramework(frameworks)
 	stack.Survey(p)
 	m.widenContext(p)
+	m.nameRelativeImports(p)
 	findVariables(p)
 	chooseDatabase(p)
 	p.Image.Start = []string{program.Binary(p, "server")}

@@ -72,7 +72,7 @@ func (m module) readImports(p *project.Project, main string) {
 		p.Code = append(p.Code, files...)
 		for _, file := range files {
 			for _, pkg := range importsOf(file) {
-				switch dir := m.folderOf(pkg.path); {
+				switch dir := m.folderOf(pkg); {
 				case dir != "" && !slices.Contains(queue, dir):
 					queue = append(queue, dir)
 				case dir == "" && !p.Uses(pkg.path):
@@ -84,8 +84,11 @@ func (m module) readImports(p *project.Project, main string) {
 }
 
 // folderOf is the folder of an imported package, or "" if it is another module's.
-func (m module) folderOf(importPath string) string {
-	if inside, found := strings.CutPrefix(importPath+"/", m.name+"/"); found {
+func (m module) folderOf(pkg imported) string {
+	if pkg.isRelative() {
+		return path.Join(path.Dir(pkg.at.File.Path), pkg.path)
+	}
+	if inside, found := strings.CutPrefix(pkg.path+"/", m.name+"/"); found {
 		return m.Join(inside)
 	}
 	return ""

@@ -35,7 +35,7 @@ func (m module) filesUsedBy(f *scan.File) scan.Code {
 	}
 	nearby := []string{path.Dir(f.Path)}
 	for _, pkg := range importsOf(f) {
-		nearby = append(nearby, m.folderOf(pkg.path))
+		nearby = append(nearby, m.folderOf(pkg))
 	}
 	var used scan.Code
 	for _, dir := range nearby {

@@ -2,6 +2,8 @@ package golang
 
 import (
 	"cmp"
+	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -12,6 +14,9 @@ import (
 	"kickstart/packs/core/inspect/internal/str"
 	"kickstart/packs/plan"
 )
+
+// unnamed is what a module with no go.mod is called, if its imports do not say.
+const unnamed = "app"
 
 // downloadSteps fetch the modules in a layer of their own, where go.mod and go.sum are enough for that.
 func (m module) downloadSteps(here string) []plan.Step {
@@ -25,12 +30,31 @@ func (m module) downloadSteps(here string) []plan.Step {
 func (m module) resolveSteps(p *project.Project, here string) []plan.Step {
 	switch {
 	case !m.Has("go.mod"):
-		return []plan.Step{recipe.Run(recipe.Quote("go", "mod", "init", cmp.Or(p.Title, "app")) + " && go mod tidy")}
+		return []plan.Step{recipe.Run(recipe.Quote("go", "mod", "init", cmp.Or(m.name, unnamed)) + " && go mod tidy")}
 	case !m.Has("go.sum") && str.Is(`require\s`, m.mod.Text) && !p.Context().Has("go.work"):
 		p.Assume("install", "There is no go.sum, so the build resolves modules afresh; run go mod tidy and commit it.")
 		return []plan.Step{recipe.Run(recipe.InDir(here, "go mod tidy -e"))}
 	}
 	return nil
+}
+
+// nameRelativeImports spells in full the imports such as "../models", which Go took before it had modules.
+func (m module) nameRelativeImports(p *project.Project) {
+	for _, f := range p.Code.Holding(`"./`, `"../`) {
+		var script []string
+		for _, pkg := range importsOf(f) {
+			if !pkg.isRelative() || !m.Contains(m.folderOf(pkg)) {
+				continue
+			}
+			if full := path.Join(cmp.Or(m.name, unnamed), m.Rel(m.folderOf(pkg))); str.Is(`^[\w./-]+$`, full) {
+				script = append(script, fmt.Sprintf(`%ds#"\.[^"]*"#"%s"#`, pkg.at.LineNumber(), full))
+			}
+		}
+		if len(script) > 0 {
+			p.Patch(f, "A module cannot import by a relative path.", strings.Join(script, "; "))
+			p.NeedsOurImage = "leaves relative imports, which Go now refuses"
+		}
+	}
 }
 
 // updateSteps replace the drivers that predate the way in which today's databases check a password.

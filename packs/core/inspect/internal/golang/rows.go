@@ -26,6 +26,9 @@ const (
 	allRows    = insertHead + `values?` + sqlRow + `(,` + sqlRow + `)*`
 )
 
+// maxRows bounds the statements of a file, and the rows of each, that the build rewrites.
+const maxRows = 1000
+
 // schemasRun lists the SQL files that the program runs whole at each start, and those of its own files that hold a schema.
 func schemasRun(p *project.Project) (files scan.Code) {
 	const history = `(?i)goose|gormigrate|\+migrate|user_version|schema_(?:version|migrations)`
@@ -65,14 +68,18 @@ func addRowsOnce(p *project.Project) {
 			`s/` + firstRow + `/\2 SELECT \5` + unseeded + `; INSERT INTO seeded_rows SELECT \1` + unseeded + `/Ig; s/\x01[0-9]+ //g`
 	)
 	for _, f := range schemasRun(p) {
-		var marks []string
-		var first scan.Match
-		for _, insert := range repeatedInserts(p, f) {
-			first = scan.Either(first, insert)
-			marks = append(marks, markOf(insert))
-		}
-		if !first.OK() {
+		inserts := repeatedInserts(p, f)
+		if len(inserts) == 0 {
 			continue
+		}
+		first := inserts[0]
+		if len(inserts) > maxRows || slices.ContainsFunc(inserts, func(m scan.Match) bool { return strings.Count(m.Group(0), "(") > maxRows }) {
+			p.Assume("migrate", "%s adds its rows at each start, and they are too many to guard; move them to a migration.", scan.Place(first))
+			continue
+		}
+		var marks []string
+		for _, insert := range inserts {
+			marks = append(marks, markOf(insert))
 		}
 		const why = "The app runs this at each start, so its rows are added only the first time."
 		p.Edit(f, why, "-E '"+strings.Join(marks, "; ")+"'")

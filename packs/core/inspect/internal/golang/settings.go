@@ -110,7 +110,7 @@ func readEnvironmentToo(p *project.Project) {
 			`s/godotenv\.Read`+program.InBrackets+`/withEnvironment(&)/g`)
 		p.Assume("settings", "%s reads only a .env file. The Dockerfile has it read the environment; better, change it in the source.", scan.Place(call))
 		p.NeedsOurImage = readsOnlyFile
-		for key := range p.Code.All(`["`, `(?i:env\w*|conf\w*|cfg)\["([A-Z][A-Z0-9_]+)"\]`) {
+		for key := range p.Code.All(`["`, `(?i:env\w*|conf\w*|cfg)\["([A-Z][A-Z0-9_]+)"`) {
 			env.NoteRead(p, key.Group(1), key)
 		}
 	}

@@ -73,6 +73,8 @@ type imported struct {
 	at          scan.Match
 }
 
+func (pkg imported) isRelative() bool { return str.HasPrefix(pkg.path, "./", "../") }
+
 func importsOf(f *scan.File) (all []imported) {
 	head, _, _ := strings.Cut(f.Text, "\nfunc ")
 	for _, m := range f.Top().Next(len(head)).Within(`(?m)^[ \t]*(?:import\s+)?(?:([\w.]+)[ \t]+)?"([\w.~/-]+)"[ \t]*(?://.*)?$`) {

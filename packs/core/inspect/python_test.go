@@ -16,7 +16,7 @@ func TestPythonSettingsNeedNoPrivateFileAndKeepNoDebugModeOrKnownPassword(t *tes
 	if runtime.GOOS != "linux" {
 		t.Skip("the images have GNU sed")
 	}
-	const secret = `__import__("os").environ["INITIAL_PASSWORD"]`
+	const secret, key = `__import__("os").environ["INITIAL_PASSWORD"]`, `__import__("os").environ["JWT_SECRET"]`
 	for _, c := range [][2]string{
 		{"\ufeffDEBUG = True\r\nSQL_DEBUG = True\r\n", "\ufeffDEBUG = False\r\nSQL_DEBUG = True\r\n"},
 		{"class Development:\n    DEBUG = True\n", "class Development:\n    DEBUG = False\n"},
@@ -29,6 +29,8 @@ func TestPythonSettingsNeedNoPrivateFileAndKeepNoDebugModeOrKnownPassword(t *tes
 			"with open(\"/dev/null\") as f:\n    SECRET_KEY = __import__(\"os\").environ[\"SECRET_KEY\"]\n"},
 		{"config = Config(RepositoryEnv(BASE / '.env'))\n", "config = Config((lambda *args, **options: {})(BASE / '.env'))\n"},
 		{"with open('config.json') as f:\n    found = json.load(f)\nHOST = found['db']['host']\n", ""},
+		{"jwt.encode(\n    {'id': 1}, 'known')\njwt.decode(token, key='known')\n", "jwt.encode(\n    {'id': 1}, " + key + ")\njwt.decode(token, key=" + key + ")\n"},
+		{"jwt.encode(claims, 'known')\njwt.decode(token, chosen)\n", ""},
 		{"PASSWORD = 'for the mail server'\nLDAP_ADMIN_PASSWORD = 'theirs'\n", ""},
 		{"class Testing:\n    DEBUG = True\n", ""},
 		{"client = Client(\n    debug=True,\n)\n", ""},

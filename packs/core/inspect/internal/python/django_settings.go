@@ -110,10 +110,25 @@ func (d *djangoApp) hostLines() []string {
 func (d *djangoApp) keyLines() []string {
 	if key := d.setting("SECRET_KEY"); len(key.variables) > 0 {
 		d.Generated(key.variables[0])
-		return nil
+		return d.tokenKeyLines(spelledText)
 	}
 	d.Generated("SECRET_KEY")
-	return []string{`SECRET_KEY = os.environ["SECRET_KEY"]`}
+	return append([]string{`SECRET_KEY = os.environ["SECRET_KEY"]`}, d.tokenKeyLines(spelledText+`|(?:settings\.)?SECRET_KEY`)...)
+}
+
+// tokenKeyLines give Django's key to the settings that sign tokens with a known value, such as a copy of the key that was replaced.
+func (d *djangoApp) tokenKeyLines(known string) (lines []string) {
+	const name = `(SIGNING_KEY|(?:JWT|TOKEN)_(?:ACCESS_|REFRESH_|AUTH_)?SECRET(?:_KEY)?)`
+	for m := range d.settings.All("SIGNING_KEY|_SECRET", `(?:^`+name+` *=|["']`+name+`["']:) *(?:`+known+`)\s*(?:[,}#]|$)`) {
+		switch table := str.Capture(`^(\w*JWT\w*) = \{`, statement(m)); {
+		case strings.Contains(m.Group(0), "-----"): // one half of a pair
+		case m.Group(1) != "":
+			lines = appendNew(lines, m.Group(1)+" = SECRET_KEY")
+		case table != "":
+			lines = appendNew(lines, table+`["`+m.Group(2)+`"] = SECRET_KEY`)
+		}
+	}
+	return lines
 }
 
 // plainHTTPLines let the app work until it has a domain, and so a certificate. Before that it would send its visitors

@@ -115,6 +115,7 @@ func inspect(f scan.Folder, at scan.Match) ([]*project.Project, error) {
 	a.unpinUnbuildable()
 	a.chooseProductionSettings()
 	a.fillUsualValues()
+	a.replaceKeysInCalls()
 	if !a.asDjango() && !a.asOtherApp() {
 		return nil, nil
 	}

@@ -24,6 +24,8 @@ const (
 	spelledText = `b?["\x27][^"\x27]+["\x27]`
 )
 
+const whyOwnKey = "All pods need the same key, and one that nobody else has."
+
 // replaceKnownKeys has a key that signs sessions or tokens come from a variable. Anyone can read
 // one that the source spells out, and one that it draws at random differs from pod to pod.
 func (a *app) replaceKnownKeys() {
@@ -37,8 +39,32 @@ func (a *app) replaceKnownKeys() {
 		a.Generated(name)
 		a.NeedsOurImage = cmp.Or(a.NeedsOurImage, "leaves in place a signing key that is public, or that differs from pod to pod")
 		a.Assume("settings", "%s makes up a signing key. The Dockerfile has it read %s instead; better, change it in the source.", scan.Place(m), name)
-		a.Edit(m.File, "All pods need the same key, and one that nobody else has.",
+		a.Edit(m.File, whyOwnKey,
 			`-E 's/\b(`+m.Group(1)+assigning+`)(`+value+`)(\s*([,)#]|$))/\1`+wire.Reading(name, a.LeadingFile())+`\6/'`)
+	}
+}
+
+// replaceKeysInCalls covers an app that signs its own tokens with a key spelled out in the call.
+func (a *app) replaceKeysInCalls() {
+	const name, call = "JWT_SECRET", `(jwt\.(en|de)code\(\s*([A-Za-z0-9_.]+|\{[^{}]*\}),\s*(key *= *)?)`
+	var calls []scan.Match
+	for _, f := range a.Code.Holding("jwt.encode(", "jwt.decode(") {
+		calls = append(calls, f.All(call+spelledText)...)
+	}
+	signing := slices.IndexFunc(calls, func(m scan.Match) bool { return m.Group(2) == "en" })
+	if signing < 0 {
+		return
+	}
+	// With one call left as it is, no token would pass.
+	if all := scan.AtMost(len(calls)+1, a.Code.All("jwt.encode(|jwt.decode(", `jwt\.(?:en|de)code\(`)); len(all) > len(calls) {
+		a.Assume("secret", "%s signs tokens with a key that anyone can read; replace it before you deploy.", scan.Place(calls[signing]))
+		return
+	}
+	a.Generated(name)
+	a.NeedsOurImage = cmp.Or(a.NeedsOurImage, program.KeepsKnownKey)
+	a.Assume("settings", "%s makes up a signing key. The Dockerfile has it read %s instead; better, change it in the source.", scan.Place(calls[signing]), name)
+	for _, m := range calls {
+		a.Rewrite(m.File, whyOwnKey, `s/`+call+spelledText+`/\1`+wire.Reading(name, m.File)+`/g`)
 	}
 }
 

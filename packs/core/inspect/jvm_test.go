@@ -57,6 +57,7 @@ func TestPatchesLeaveSettingsAndScriptsWellFormed(t *testing.T) {
 		{"servlet-xml-settings", "src/hibernate.cfg.xml", `<property name="hbm2ddl.auto" value="${SETTING_HBM2DDL_AUTO}"/>`},
 		{"servlet-xml-settings", "WebContent/META-INF/context.xml", `"jdbc/shop" username="${SETTING_USERNAME}" password="${SETTING_PASSWORD}" url="${SETTING_URL}"/>`},
 		{"spring-named-database", "src/main/resources/db/migration/V1__shelves.sql", "CREATE SCHEMA archive;\n\n\nCREATE TABLE `shelves` (id int, note text DEFAULT 'the shop.');"},
+		{"spring-committed-jooq", "pom.xml", "<execution><phase>none</phase><goals>"},
 		{"spring-seeding-runner", "src/main/java/Shop.java", `seeded) { return; } shelves.save(`},
 		{"rails-without-credentials", "app/models/token.rb", `(Rails.application.credentials[:secret_key_base] || ENV.fetch("SECRET_KEY_BASE")).to_s`},
 		{"rails-without-credentials", "app/lib/login.rb", `JWT.encode({ id: 1, at: now }, ENV["SECRET_KEY_BASE"], 'HS256')` + "\n" + `JWT.decode(token, ENV["SECRET_KEY_BASE"], true)`},

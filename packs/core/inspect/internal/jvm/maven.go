@@ -1,11 +1,13 @@
 package jvm
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"kickstart/packs/core/inspect/internal/recipe"
+	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/semver"
 	"kickstart/packs/core/inspect/internal/stack"
 	"kickstart/packs/core/inspect/internal/str"
@@ -15,6 +17,7 @@ import (
 func (a *app) mavenSteps(stage *plan.Stage, modules, goals string) {
 	stage.From = "maven:3.9-eclipse-temurin-" + a.Version
 	a.recodeSettings()
+	a.skipJOOQ()
 	mvn, install := a.pinnedMaven()
 	stage.Steps = install
 	command := mvn + " -B -Dmaven.test.skip=true"
@@ -59,6 +62,24 @@ func (a *app) recodeSettings() {
 			a.Patches = append(a.Patches, recipe.Because("Maven reads this as UTF-8.", recode))
 		}
 	}
+}
+
+// skipJOOQ does without the plugin that makes classes from a running database, if they are committed.
+func (a *app) skipJOOQ() {
+	const plugin = `jooq-codegen-maven[a-z-]*<`
+	settings := a.script.Find(`(?s)` + plugin + `.*?</plugin>`)
+	if !settings.OK() || !str.HasAny(settings.Group(0), "<jdbc>", "<containerImage>", "<flyway>") || str.Is(`jdbc:(?:h2|sqlite)`, settings.Group(0)) {
+		return
+	}
+	dir := str.Capture(`<directory>(?:\$\{[\w.]*basedir\}/)?(src/[\w/-]+)`, settings.Group(0))
+	classes := strings.ReplaceAll(str.Capture(`<packageName>([\w.]+)`, settings.Group(0)), ".", "/")
+	if compiled := dir == "src/main/java" || strings.Contains(a.script.Text, "add-source"); !compiled || dir == "" || !a.HasDir(path.Join(dir, classes)) {
+		a.Assume("build", "%s makes jOOQ's classes from a running database, which the build lacks; commit them to src/main/java.", scan.Place(settings))
+		return
+	}
+	a.NeedsOurImage = "needs a database as it builds"
+	a.Patch(a.script, "The build has no database, and jOOQ's classes are committed.",
+		`/`+plugin+`/,/<.plugin>/{s#<phase>[^<]*</phase>##; s#<goals>#<phase>none</phase>&#}`)
 }
 
 // needlessPlugins check style, write documents, or want Git's history, Docker or a

@@ -16,6 +16,7 @@ func TestPHPSettingsKeepNothingOfADevelopersMachine(t *testing.T) {
 		{"config.sample.php", "$user_passwords = [\n'admin' => 'hunter2',\n];", `'admin' => \CLUSTER_INITIAL_PASSWORD,`},
 		{"config.sample.php", sections, "\\CLUSTER_DB_PASSWORD,\r\n],\r\n'mail' => [\r\n'host' => 'smtp.example.com',\r\n'password' => 'theirs',\r\n],\r\n'password' => \\CLUSTER_INITIAL_PASSWORD]"},
 		{"config/database.php", "array('hostname' => 'localhost',\n'password' => 'hunter2', 'dbprefix' => 'a_');", `\CLUSTER_DB_PASSWORD, 'dbprefix' => 'a_'`},
+		{"config/db.php", `['host' => 'db', 'user' => $given['user'], 'name' => 'shop_user', 'cache' => 1]`, `$given['user'], 'name' => \CLUSTER_DB_NAME, 'cache' => 1]`},
 		{"config/db.php", `return ['dsn' => 'mysql:host=localhost;dbname=shop'];`, `'dsn' => \CLUSTER_DB_DSN]`},
 		{"config/app.php", `$config['base_url'] = 'http://localhost/shop';`, `= "/";`},
 		{"config/app.php", `define('URLROOT', 'http://localhost/shop');`, `define('URLROOT', "");`},

@@ -31,9 +31,17 @@ func (a *app) asPlainPHP() {
 		storage.WritesInto(a.Project, recipe.AppDir, "storage")
 	}
 	storage.FindWrites(a.Project, recipe.AppDir)
-	installers := a.Code.Where(func(f *scan.File) bool {
-		return str.Is(`(?i)(?:^|/)(?:install(?:er|ation)?|setup)(?:\.php$|/)`, a.Rel(f.Path))
-	})
+	// Phinx's settings must take the address from the app's, or from variables.
+	if phinx := a.File("phinx.php"); phinx.Text != "" && a.Uses("robmorgan/phinx") && a.Database() != "" && !phinx.Find(namesServer()).OK() {
+		a.MigrateWith(phinx.Top(), "php vendor/bin/phinx migrate")
+	}
+	a.warnOfWhatIsLeft()
+}
+
+// warnOfWhatIsLeft names what the app's owner must still see to.
+func (a *app) warnOfWhatIsLeft() {
+	const installer = `(?i)(?:^|public/|controllers?/)(?:install(?:er|ation)?|setup)(?:Controller)?(?:\.php$|/)`
+	installers := a.Code.Where(func(f *scan.File) bool { return str.Is(installer, a.Rel(f.Path)) })
 	if len(installers) > 0 {
 		a.Assume("settings", "%s may be a set-up page, whose first visitor would become the administrator; open it as soon as the app is deployed.", installers[0].Path)
 	}

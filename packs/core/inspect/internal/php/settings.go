@@ -18,20 +18,16 @@ import (
 
 // These are for Go and for sed -E alike.
 const (
-	// becomes lies between a key and its value in an array, an assignment or a call of define.
-	becomes    = `[]"\x27]*\s*(=>?|,)\s*`
 	quoted     = `("[^"]*"|\x27[^\x27]*\x27)`
 	filled     = `("[^"]+"|\x27[^\x27]+\x27)`
 	opensList  = `[^=]*=>?\s*(\[|array\s*\()\s*$`
 	closesList = `^\s*[])]`
 	ofDatabase = `^([^=,]*[^a-z=,])?(db|database|datasource|mysql|pgsql|postgres|pdo)`
 	// ofOthers begins a line about a service that must not be sent the app's own secrets.
-	ofOthers    = `^[^=,]*(mail|smtp|imap|redis|ldap|ftp|api_?secret|client|consumer|oauth|captcha|aws|s3|stripe|paypal|google|facebook|github|twitter)`
-	namesServer = `(host|server)(_?name)?` + becomes + quoted + `|["\x27](mysql|pgsql):`
+	ofOthers = `^[^=,]*(mail|smtp|imap|redis|ldap|ftp|api_?secret|client|consumer|oauth|captcha|aws|s3|stripe|paypal|google|facebook|github|twitter)`
 	// accounts begins a list that gives each login its password.
-	accounts   = `passwords` + opensList
-	local      = `["\x27]https?:..(localhost|127\.0\.0\.1)[^"\x27]*`
-	ownAddress = `((base_url|BASE_?URL|URL_?ROOT|SITE_?URL|ROOT_URL)` + becomes + `)` + local
+	accounts = `passwords` + opensList
+	local    = `["\x27]https?:..(localhost|127\.0\.0\.1)[^"\x27]*`
 	// forOtherUse matches the files that only look like the app's own settings.
 	forOtherUse = `(?i)lang|locale|view|template|controller|migration|mail|smtp|redis|memcache|ldap|oauth`
 	// settingsName matches the files that may be for settings.
@@ -62,7 +58,16 @@ func ownSecrets() []setting {
 	}
 }
 
-func (s setting) pattern() string { return `(` + s.key + becomes + `)` + s.value }
+func (s setting) pattern() string { return leadTo(s.key) + s.value }
+
+// leadTo matches, as one group, a key and the way to its value in an array, an assignment or a call of define.
+func leadTo(key string) string {
+	return `(` + key + `[]"\x27]*\s*=>?\s*|define\s*\(\W*\w*` + key + `\W\s*,\s*)`
+}
+
+func namesServer() string { return databaseSettings()[0].pattern() + `|["\x27](mysql|pgsql):` }
+
+func ownAddress() string { return leadTo(`(base_url|BASE_?URL|URL_?ROOT|SITE_?URL|ROOT_URL)`) + local }
 
 // copyExamples has the build make each settings file that the app loads and that is committed only as an example. It returns the examples.
 func (a *app) copyExamples() (examples scan.Code) {
@@ -88,7 +93,7 @@ func (a *app) freeSettings(database bool) (connected bool) {
 	whole := files.Where(func(f *scan.File) bool { return str.Is(`(?i)^(?:db|database)[._-]`, path.Base(f.Path)) })
 	mixed := files.Where(func(f *scan.File) bool { return !slices.Contains(whole, f) })
 	var toDatabase []string
-	if connected = database && mayHold(files, namesServer, ofOthers); connected {
+	if connected = database && mayHold(files, namesServer(), ofOthers); connected {
 		toDatabase = a.replacing(files, databaseSettings(), ofOthers)
 		a.runSed("/tmp/database.sed", toDatabase, whole)
 	}
@@ -97,9 +102,9 @@ func (a *app) freeSettings(database bool) (connected bool) {
 		a.constants[tables.InitialPassword] = true
 		own = append(own, `/`+accounts+`/I,/`+closesList+`/ s/=>\s*`+filled+`/=> \\CLUSTER_`+tables.InitialPassword+`/`)
 	}
-	if mayHold(mixed, ownAddress, ofOthers) {
+	if mayHold(mixed, ownAddress(), ofOthers) {
 		// Links begin at the root. CodeIgniter would take an empty address for the pod's own.
-		own = append(own, `s#(base_url["\x27]\]\s*=\s*)`+local+`["\x27]#\1"/"#`, `s#`+ownAddress+`/["\x27]#\1"/"#`, `s#`+ownAddress+`["\x27]#\1""#`)
+		own = append(own, `s#(base_url["\x27]\]\s*=\s*)`+local+`["\x27]#\1"/"#`, `s#`+ownAddress()+`/["\x27]#\1"/"#`, `s#`+ownAddress()+`["\x27]#\1""#`)
 	}
 	if len(own)+len(toDatabase) > 0 {
 		about := func(subject, then string) []string {
@@ -112,9 +117,9 @@ func (a *app) freeSettings(database bool) (connected bool) {
 
 // committedSettings are the files that name a developer's database or address, or a key.
 func (a *app) committedSettings(database bool) scan.Code {
-	signs := ownAddress + "|" + ownSecrets()[0].pattern()
+	signs := ownAddress() + "|" + ownSecrets()[0].pattern()
 	if database {
-		signs += "|" + namesServer
+		signs += "|" + namesServer()
 	}
 	files := a.Code.Where(func(f *scan.File) bool {
 		name := a.Rel(f.Path)

@@ -57,6 +57,7 @@ func TestRailsLaravelAndIdentitySeedNoKnownPassword(t *testing.T) {
 		{identity, "Data/Start.cs", `await userManager.CreateAsync(admin, "hunter2$");`, "CreateAsync(admin, " + inCSharp + ";"},
 		{identity, "Data/Start.cs", "_userManager.CreateAsync(new User\r\n{ Name = \"a\", Age = 3 }, \"hunter2\").Wait();", "Age = 3 }, " + inCSharp + ".Wait();"},
 		{identity, "Data/Seed.cs", `await userManager.CreateAsync(admin, Defaults.Password);`, inCSharp},
+		{identity, "Data/Seeder.cs", "AddUserAsync(\"a1@b.c\",\r\n\"hunter2!\"); void AddUserAsync(string mail, string password);", `"a1@b.c",` + "\n" + inCSharp + ";"},
 		{identity, "Auth.cs", `void SeedRoles() {} void Register() { userManager.CreateAsync(user, form.Password); }`, "form.Password"},
 		{identity, "Auth.cs", `void Seed() { var pass = "Known1!"; userManager.CreateAsync(admin, pass); }`, inCSharp},
 		{identity, "Accounts.cs", `await userManager.CreateAsync(user, form.Password);`, "form.Password"},

@@ -137,6 +137,7 @@ func (a *app) asServer(web bool) {
 	a.keepDatabase()
 	a.lockIdentityAccounts()
 	a.migrate()
+	a.replaceAccountSettings()
 	wire.FreeLiteralAddresses(a.Project)
 	a.verifyPostgres()
 	a.Image.User = appUser

@@ -6,6 +6,7 @@ import (
 
 	"kickstart/packs/core/inspect/internal/env"
 	"kickstart/packs/core/inspect/internal/project"
+	"kickstart/packs/core/inspect/internal/recipe"
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/str"
 	"kickstart/packs/core/inspect/internal/tables"
@@ -88,19 +89,53 @@ func (a *app) replaceSigningKeys(given map[string]scan.Match) {
 const (
 	identityCall = `([uU]ser_?[mM](anager|gr)\.(CreateAsync|AddPasswordAsync)|\.HashPassword)\(\s*([A-Za-z0-9_!]+|new\b[^;]*[}]),\s*`
 	identityHash = `"AQAAAA[A-Za-z0-9+/=]{40,}"`
+	// ownCall is one of a seeder's own, and strongText an argument that was written to pass Identity's rules.
+	ownCall    = `(User|Account|Admin)(Async)?\([^();]*`
+	strongText = `"[A-Za-z]+([0-9][[:alnum:]]*[!@#$%*?]|[!@#$%*?][A-Za-z!@#$%*?]*[0-9])[[:alnum:]!@#$%*?]*"`
 )
+
+const (
+	// seeder matches the path of a file that fills a new database.
+	seeder = `(?i)(?:seed|initiali[sz])[^/]*$|(?:^|/)(?:seed(?:s|ers?|ing|data)?/|(?:Program|Startup)\.cs$)`
+	// everyKind goes before a generated password. Identity asks for each kind of character, and that has only two.
+	everyKind    = "Aa1-"
+	readPassword = `"` + everyKind + `" + System.Environment.GetEnvironmentVariable("` + tables.InitialPassword + `")`
+)
+
+// givePassword goes with a change that has a generated password take the place of one in the repository.
+func (a *app) givePassword(at scan.Match) {
+	a.Generated(tables.InitialPassword)
+	a.NeedsOurImage = tables.SeedsAccount
+	a.Assume("secret", "%s gives an account a password from the repository. The Dockerfile makes it %s followed by %s, which Key Vault holds; "+
+		"better, change it in the source.", scan.Place(at), everyKind, tables.InitialPassword)
+}
+
+// replaceAccountSettings has the container override each setting that holds the password of a first account.
+func (a *app) replaceAccountSettings() {
+	const account = `(?i)(?:admin|seed|(?:default|super|initial)_*user)\w*(?:password|pw)$`
+	given := a.givenSettings()
+	for _, key := range str.SortedKeys(given) {
+		if at := given[key]; str.Is(account, key) && !str.Is(`(?i)mail|smtp|keycloak|^\d`, key) && at.Group(1) != "" {
+			a.givePassword(at)
+			delete(a.Vars, key)
+			a.Image.Start = recipe.After("export "+key+`="`+everyKind+"$"+tables.InitialPassword+`"`, a.Image.Start)
+		}
+	}
+}
 
 // lockIdentityAccounts takes out the passwords that the app's start or its migrations would give to accounts.
 func (a *app) lockIdentityAccounts() {
+	for _, f := range a.Code.Holding("assword").Where(func(f *scan.File) bool { return str.Is(seeder, f.Path) }) {
+		if at := f.Find(ownCall + strongText); at.OK() {
+			a.givePassword(at)
+			a.Rewrite(f, tables.WhyLocked, `s/(`+ownCall+`)`+strongText+`/\1`+readPassword+`/g`)
+		}
+	}
 	for _, f := range a.Code.Holding("CreateAsync(", "AddPasswordAsync(", ".HashPassword(", `"AQAAAA`) {
 		password := knownPassword(f)
 		if at := f.Find(identityCall + password + `\s*\)`); at.OK() {
-			// Identity asks for each kind of character, and a generated secret has only two.
-			a.Generated(tables.InitialPassword)
-			a.NeedsOurImage = tables.SeedsAccount
-			a.Rewrite(f, tables.WhyLocked, `s#(`+identityCall+`)`+password+`\s*\)#\1"Aa1-" + System.Environment.GetEnvironmentVariable("`+tables.InitialPassword+`"))#g`)
-			a.Assume("secret", "%s gives an account a password from the repository. The Dockerfile makes it Aa1- followed by %s, which Key Vault holds; "+
-				"better, change it in the source.", scan.Place(at), tables.InitialPassword)
+			a.givePassword(at)
+			a.Rewrite(f, tables.WhyLocked, `s#(`+identityCall+`)`+password+`\s*\)#\1`+readPassword+`)#g`)
 		}
 		if at := f.Find(identityHash); at.OK() && !strings.HasSuffix(f.Path, ".Designer.cs") {
 			a.NeedsOurImage = tables.SeedsAccount
@@ -112,7 +147,6 @@ func (a *app) lockIdentityAccounts() {
 
 // knownPassword matches, for Go and for sed, the passwords in a file that no visitor can have chosen.
 func knownPassword(f *scan.File) string {
-	const seeder = `(?i)(?:seed|initiali[sz])[^/]*$|(?:^|/)(?:seed(?:s|ers?|ing|data)?/|(?:Program|Startup)\.cs$)`
 	forms := []string{`"[^"]+"`}
 	switch {
 	case str.HasAny(f.Text, ".MapPost(", "[HttpPost", "OnPost", "IRequestHandler"):

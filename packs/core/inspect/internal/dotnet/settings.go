@@ -32,14 +32,20 @@ func (a *app) connect() {
 	a.connectSections(appSettings(a.settings))
 	a.connectSections(appSettings(a.File("appsettings.Development.json")))
 	a.connectPlatformURL()
-	given := appSettings(a.settings)
-	maps.Copy(given, appSettings(a.File("appsettings.Production.json")))
+	given := a.givenSettings()
 	a.findConfigurationReads(given)
 	a.leaveDevelopment(given)
 	a.findDevelopmentValues(given)
 	a.askForCredentials(given)
 	a.replaceSigningKeys(given)
 	a.letVariablesOverride()
+}
+
+// givenSettings are those that count in production.
+func (a *app) givenSettings() map[string]scan.Match {
+	given := appSettings(a.settings)
+	maps.Copy(given, appSettings(a.File("appsettings.Production.json")))
+	return given
 }
 
 // letVariablesOverride is for an app that adds settings files after the variables, or in their place.

@@ -13,11 +13,15 @@ import (
 // options, so that it stays valid. It is "" if the app adds nothing.
 func formatForSuffix(p *project.Project, v *project.Variable, need plan.Need) string {
 	const added = `^(?:["']\)|["']\])?!?(?:\}|\s*\+\s*["'\x60])([/?])`
+	const intoLabel = "{url}&appName=app"                                                             // what follows joins a label, and the address names the database already
+	if need == plan.MongoDB && p.Code.Find("}/", `(?i)(?:mongo|db|database)[\w.]*ur[il]!?\}/`).OK() { // by way of the app's settings
+		return intoLabel
+	}
 	for m := range p.Code.All(v.Name, `\w+`) {
 		switch sign := str.Capture(added, m.After()); {
 		case m.Group(0) != v.Name || sign == "":
 		case need == plan.MongoDB:
-			return "{url}&appName=app" // what follows joins a label, and the address names the database already
+			return intoLabel
 		case need == plan.Postgres && sign == "?":
 			return "postgresql" + CredentialsAndHost
 		case need == plan.Postgres:

@@ -1,10 +1,11 @@
 package golang
 
 import (
+	"strings"
+
 	"kickstart/packs/core/inspect/internal/program"
 	"kickstart/packs/core/inspect/internal/project"
 	"kickstart/packs/core/inspect/internal/str"
-	"strings"
 )
 
 // readyBeego turns off the mode for development, which shows the app's insides and writes code as it runs,

@@ -47,14 +47,13 @@ func isRunAtStart(p *project.Project, script *scan.File) bool {
 	if scan.IsAside(path.Dir(p.Rel(script.Path))) || str.Is(backwards+`|drop|reset`, name) || !tables.ReachesBuild(p, script.Path) {
 		return false
 	}
+	var lines []scan.Match
 	for _, f := range p.Code {
-		for _, line := range f.LinesWith([]string{name}) {
-			if strings.HasPrefix(line.Line(), "//go:embed ") || !line.Commented() && (!isInFunction(line) || runsAtStart(p, line, 3)) {
-				return true
-			}
-		}
+		lines = append(lines, f.LinesWith([]string{name})...)
 	}
-	return false
+	return slices.ContainsFunc(lines[:min(len(lines), program.MaxHelpers)], func(line scan.Match) bool {
+		return strings.HasPrefix(line.Line(), "//go:embed ") || !line.Commented() && (!isInFunction(line) || runsAtStart(p, line, 3))
+	})
 }
 
 // addRowsOnce is for a program that runs a schema with rows in it at each start. Each INSERT adds its rows

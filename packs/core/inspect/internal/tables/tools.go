@@ -26,8 +26,9 @@ type migrator struct {
 }
 
 const (
-	goInstall    = "CGO_ENABLED=0 GOBIN=/out/bin go install -tags "
-	cargoInstall = "cargo install --root /out --locked --no-default-features --features "
+	goInstall = "CGO_ENABLED=0 GOBIN=/out/bin go install -tags "
+	// cargoInstall does not optimise, which takes most of the time and is of no use to a tool that waits for a database.
+	cargoInstall = "CARGO_PROFILE_RELEASE_OPT_LEVEL=0 cargo install --root /out --locked --no-default-features --features "
 	// MySQLForGo is a MySQL address as Go's driver wants it.
 	MySQLForGo = "{user}:{password}@tcp({host}:{port})/{database}?tls=true&parseTime=true"
 )
@@ -136,7 +137,8 @@ func rustMigrator(p *project.Project, name string) migrator {
 		command: "sqlx migrate run --source /migrations"}
 	sqliteURL := "sqlite:" + sqliteFile(p) + "?mode=rwc"
 	if name == "diesel" {
-		tool.install, tool.command = cargoInstall+string(Engine(p))+" diesel_cli@2.2.12", "diesel migration run --migration-dir /migrations"
+		// The app's own diesel.toml would have it write src/schema.rs.
+		tool.install, tool.command = cargoInstall+string(Engine(p))+" diesel_cli@2.2.12", "diesel migration run --config-file /dev/null --migration-dir /migrations"
 		sqliteURL = sqliteFile(p)
 	}
 	if Engine(p) == SQLite {

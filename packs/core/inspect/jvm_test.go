@@ -106,6 +106,7 @@ func TestCompiledCodeKeepsNoKeyOrPassword(t *testing.T) {
 		{"Login.java", "String API_KEY = \"hunter2\";\r\nAlgorithm.HMAC256(Names.API_KEY);", `API_KEY = ` + java},
 		{"Jwt.java", "String SECRET = \"hunter2\";\nString REFRESH_SECRET = \"hunter2 too\";", `System.getenv("JWT_REFRESH_SECRET")`},
 		{"Jwt.java", `String SECRET_KEY = "jwt.secret"; String CLIENT_SECRET = "theirs";`, `"jwt.secret"; String CLIENT_SECRET = "theirs"`},
+		{"Jwt.java", `String SECRET = "a\"hunter2\\";`, `SECRET = ` + java + ";"},
 		{"Tokens.kt", `const val SECRET = "hunter2"`, `val SECRET = ` + java},
 		{"Users.java", accounts + `"{noop}hunter2"));`, `password("{noop}" + ` + password + `))`},
 		{"Users.java", accounts + `"$2a$10$hunter2"));`, `BCrypt.hashpw(` + password},

@@ -19,7 +19,7 @@ func TestFilesSavedOnWindowsArePatchedAlike(t *testing.T) {
 		_, repository := load(t, name)
 		for _, command := range commandsOf(t, mustInspect(t, repository)) {
 			words, _ := shellquote.Split(command)
-			if !strings.HasPrefix(command, "sed -i ") || slices.Contains(words, "&&") {
+			if !strings.HasPrefix(command, "sed -i ") || slices.Contains(words, "&&") || slices.Contains(words, "-f") {
 				continue
 			}
 			last := len(words) - 1

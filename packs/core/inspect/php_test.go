@@ -11,6 +11,7 @@ func TestPHPSettingsKeepNothingOfADevelopersMachine(t *testing.T) {
 	for _, c := range []struct{ file, text, want string }{
 		{"config-sample.php", `class Config { const DB_HOST = 'mysql';` + "\n" + `const DB_PASSWORD = "hunter2"; }`, `DB_PASSWORD = \CLUSTER_DB_PASSWORD; }`},
 		{"config.php.dist", `define( 'SHOP_DB_PASS', 'hunter2' );`, `define( 'SHOP_DB_PASS', \CLUSTER_DB_PASSWORD );`},
+		{"config.php.dist", "\ufeff<?php $db_pass = 'hunter2';\r\n", `= \CLUSTER_DB_PASSWORD;`},
 		{"config.php.dist", `$link = new mysqli($host, $user);`, `cluster_mysqli(`},
 		{"config.php.example", `$config['encryption_key'] = 'hunter2';`, `= \CLUSTER_APP_SECRET;`},
 		{"config.sample.php", "$user_passwords = [\n'admin' => 'hunter2',\n];", `'admin' => \CLUSTER_INITIAL_PASSWORD,`},

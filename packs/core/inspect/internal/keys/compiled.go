@@ -20,7 +20,7 @@ const (
 	// assigned follows the name of a field as far as its text.
 	assigned = `(: String)?\s*=\s*` + asBytes
 	// spelled is text with nothing filled in.
-	spelled = `"([^"$\n]|\$[^{"\n])+\$?"`
+	spelled = `"([^"$\\\n]|\\.|\$[^{"\n])+\$?"`
 )
 
 // ReplaceCompiled has a generated secret take the place of each signing key that Java, Kotlin or C# spells out.

@@ -81,7 +81,7 @@ func (a *app) copyExamples() (examples scan.Code) {
 		others := a.Code.Where(func(other *scan.File) bool { return other != f })
 		if others.Mentions(path.Base(name)).OK() || strings.EqualFold(path.Base(path.Dir(name)), "config") {
 			env.CopyExample(a.Project, example, a.Join(name))
-			examples, a.Code = append(examples, f), append(others, f)
+			examples, a.Code = append(examples, f), slices.Concat(others, scan.Code{f})
 		}
 	}
 	return examples

@@ -67,17 +67,21 @@ func (a *app) promoteSettings(development scan.Match, script string) {
 	a.Patch(development.File, "The app has database settings for development only.", script)
 }
 
-// hasProductionSettings is false too of those that are empty, or still as a tool wrote them, or that the app never picks.
+// hasProductionSettings is false too of those that are empty, or still as a tool wrote them, or that the app never picks or has no driver for.
 func (a *app) hasProductionSettings(settings *scan.File) bool {
 	const unfilled = `^\{\s*\}$|["'](?:my_db|database_production)["']`
 	production := settings.Find(`\bproduction["']?\s*[:,]`)
 	if !production.OK() || strings.HasSuffix(settings.Path, ".json") {
 		return production.OK()
 	}
-	development := expressionAfter(settings.Find(`\bdevelopment["']?\s*:`))
-	engine := str.Capture(`\b(?:client|dialect)["']?: ["']([\w-]+)`, development)
-	isUnused := str.Is(unfilled, expressionAfter(production)) || a.alwaysPicksDevelopment()
-	return !isUnused || engine != "" && backing.Named(engine) != a.Database()
+	isUnused := str.Is(unfilled, expressionAfter(production)) || a.alwaysPicksDevelopment() || a.namesOtherEngine(production)
+	return !isUnused || a.namesOtherEngine(settings.Find(`\bdevelopment["']?\s*:`))
+}
+
+// namesOtherEngine is true of an environment's settings that are for a database which the app will not have.
+func (a *app) namesOtherEngine(environment scan.Match) bool {
+	engine := str.Capture(`\b(?:client|dialect)["']?: ["']([\w-]+)`, expressionAfter(environment))
+	return engine != "" && backing.Named(engine) != a.Database()
 }
 
 // alwaysPicksDevelopment is true of an app that takes the settings for development in a file that never speaks of another environment.

@@ -4,7 +4,7 @@
 //
 //	requirements               what the repository lists
 //	imports, elsewhere         what it forgot to, or lists only for development
-//	pydantic, settings*, usual the variables that it reads, and its keys
+//	pydantic, settings*, usual the variables and the files that it reads
 //	safety                     what must not reach production: known keys and passwords, debug mode
 //	version, drift             a Python and releases that suit the code
 //	django*                    a Django project, and the settings laid over its own

@@ -185,8 +185,8 @@ func (a *app) obeyProductionChecks() {
 		if v == nil || v.Settled || !str.Is(`(?i)^(?:true|false|[01])$`, v.Hint()) || wantsOn != str.Is(protective, v.Key()) {
 			continue
 		}
-		refusal := assigned(check.Next(1))
-		if !str.Is(refuses, refusal.Group(0)) || !str.Is(`(?i)prod(?:uction)?(?:\b|_)`, check.Group(0)+refusal.Group(0)+enclosingLine(check)) {
+		refusal := nextStatement(check)
+		if !str.Is(refuses, refusal) || !str.Is(`(?i)prod(?:uction)?(?:\b|_)`, check.Group(0)+refusal+enclosingLine(check)) {
 			continue
 		}
 		a.setSwitch(v, wantsOn, check)

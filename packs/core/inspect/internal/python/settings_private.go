@@ -30,7 +30,7 @@ func (a *app) readEnvironmentForFiles() {
 
 // replaceOpenedFile covers a block that reads a signing key, or a table of settings in JSON.
 func (a *app) replaceOpenedFile(opening scan.Match) {
-	next := assigned(opening.Next(1)).Group(0)
+	next := nextStatement(opening)
 	key, table := str.Capture(`^\s+((?:app\.)?(?i:secret_key)) = \w+\.read`, next), str.Capture(`^\s+(\w+) = json\.loads?\(.*\)$`, next)
 	assign := func(name, value string) {
 		a.readsEnvironment(opening, `s/with open\([^\n]*\)( as \w+:\s+`+name+` = )[^\n]*/with open("\/dev\/null")\1`+value+`/`)

@@ -57,6 +57,11 @@ func assigned(m scan.Match) scan.Match {
 	}
 }
 
+// nextStatement spells the statement that begins on the line after a match which ends its own.
+func nextStatement(m scan.Match) string {
+	return assigned(m.Next(len(m.Following(1)))).Group(0)
+}
+
 func bodyOf(class scan.Match) scan.Match {
 	return class.Next(len(str.Re(`^(?:.*\n)(?:[ \t#].*\n?|\n)*`).FindString(class.Following(1 << 14))))
 }

@@ -26,9 +26,8 @@ type migrator struct {
 }
 
 const (
-	goInstall = "CGO_ENABLED=0 GOBIN=/out/bin go install -tags "
-	// cargoInstall does not optimise, which takes most of the time and is of no use to a tool that waits for a database.
-	cargoInstall = "CARGO_PROFILE_RELEASE_OPT_LEVEL=0 cargo install --root /out --locked --no-default-features --features "
+	goInstall    = "CGO_ENABLED=0 GOBIN=/out/bin go install -tags "
+	cargoInstall = "cargo install --root /out --locked --no-default-features --features "
 	// MySQLForGo is a MySQL address as Go's driver wants it.
 	MySQLForGo = "{user}:{password}@tcp({host}:{port})/{database}?tls=true&parseTime=true"
 )

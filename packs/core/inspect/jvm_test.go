@@ -98,6 +98,15 @@ func TestClosedRepositoriesGiveWayToMavenCentral(t *testing.T) {
 	}
 }
 
+func TestAFieldThatOnlySharesASigningKeysNameIsLeftAlone(t *testing.T) {
+	const vault, encrypts = "src/main/java/Vault.java", `String secretKey = "for stored cards";`
+	repository := servletWith("src/main/java/Login.java", "String secretKey = \"hunter2\";\nAlgorithm.HMAC256(secretKey);")
+	repository[vault] = encrypts
+	if got := patchedCopy(t, repository, vault); got != encrypts {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestCompiledCodeKeepsNoKeyOrPassword(t *testing.T) {
 	const java, dotnet = `System.getenv("JWT_SECRET")`, `System.Environment.GetEnvironmentVariable("JWT_SECRET")`
 	const accounts, password = "new InMemoryUserDetailsManager(user.password(", `System.getenv("INITIAL_PASSWORD")`
@@ -107,6 +116,10 @@ func TestCompiledCodeKeepsNoKeyOrPassword(t *testing.T) {
 		{"Jwt.java", "String SECRET = \"hunter2\";\nString REFRESH_SECRET = \"hunter2 too\";", `System.getenv("JWT_REFRESH_SECRET")`},
 		{"Jwt.java", `String SECRET_KEY = "jwt.secret"; String CLIENT_SECRET = "theirs";`, `"jwt.secret"; String CLIENT_SECRET = "theirs"`},
 		{"Jwt.java", `String SECRET = "a\"hunter2\\";`, `SECRET = ` + java + ";"},
+		{"Jwt.java", "String adminSecret = \"hunter2\";\nString userSecret = \"hunter2 too\";", `userSecret = System.getenv("JWT_SECRET_2")`},
+		{"Jwt.java", `String key = "revoked"; redis.get(key);`, `key = "revoked"`},
+		{"Jwt.cs", "const string SecretKey = \"JwtSecret\";\nvar key = settings[SecretKey];", `const string SecretKey = "JwtSecret"`},
+		{"Jwt.cs", "class Jwt {\nconst string Secret = \"hunter2\";\n}", `static readonly string Secret = ` + dotnet},
 		{"Tokens.kt", `const val SECRET = "hunter2"`, `val SECRET = ` + java},
 		{"Users.java", accounts + `"{noop}hunter2"));`, `password("{noop}" + ` + password + `))`},
 		{"Users.java", accounts + `"$2a$10$hunter2"));`, `BCrypt.hashpw(` + password},

@@ -21,11 +21,9 @@ func mayWantExample(v *project.Variable) bool {
 		!str.Is(Elsewhere+"|"+Hazard, v.Key()) && !str.Is(forDevelopers, v.Example) && backing.Named(v.Example) == ""
 }
 
-// fallbackOnlyFills is true of a default of nothing, which is there to give the code a number or a list, and yields to an example.
+// fallbackOnlyFills is true of a lifetime of 0, which is there to give the code a number, and yields to an example.
 func fallbackOnlyFills(v *project.Variable) bool {
-	const saferAsNothing = `TRUST|PROXY|RETEN|PURGE|DELETE|CLEAN`
-	isOther := !IsPlaceholder(v.Example) && v.Example != v.Fallback && !str.Is(Yes+"|"+no, v.Example)
-	return isOther && str.Is(`^(?:0|0\.0|\[\]|\{\})$`, v.Fallback) && !str.Is(saferAsNothing, v.Key())
+	return v.Fallback == "0" && str.Is(`^[1-9]\w*$`, v.Example) && str.Is(expiry, v.Key()) && str.Is(`TOKEN|JWT|SESSION|COOKIE|OTP`, v.Key())
 }
 
 // isSwitchToLeave is true of a switch whose example is off, or turns on what a cluster may lack or should not allow.

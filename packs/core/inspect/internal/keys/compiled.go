@@ -1,7 +1,10 @@
 package keys
 
 import (
+	"maps"
 	"path"
+	"slices"
+	"strconv"
 	"strings"
 
 	"kickstart/packs/core/inspect/internal/project"
@@ -26,48 +29,83 @@ const (
 // ReplaceCompiled has a generated secret take the place of each signing key that Java, Kotlin or C# spells out.
 func ReplaceCompiled(p *project.Project) {
 	code := p.Code.Where(func(f *scan.File) bool { return str.HasSuffix(f.Path, ".java", ".kt", ".cs") })
-	handed := map[string]bool{}
+	handedBy, names := map[string]scan.Code{}, keyNames{}
 	for _, f := range code.Holding(strings.Split(signers, "|")...) {
 		if call := f.Find(signingCall + spelled); call.OK() {
-			readKey(p, call, signingCall, "JWT_SECRET")
+			readKey(p, call, signingCall, names.of(call, ""))
 		}
 		for _, use := range f.All(signingCall + `[\w.]+|\w+\.(?:getBytes|toByteArray)\(|(?:GetBytes|decode)\([\w.]+\)`) {
 			for _, word := range use.Within(`\w+`) {
-				handed[word.Group(0)] = true
+				if files := handedBy[word.Group(0)]; len(files) < scan.MaxFollowed && !slices.Contains(files, f) {
+					handedBy[word.Group(0)] = append(files, f)
+				}
 			}
 		}
 	}
 	const field = `\b(?:[sS]tring|va[lr]|byte\[\]) +((?i:\w*(?:secret|key)\w*))` + assigned + spelled
-	for _, m := range scan.AtMost(scan.MaxSourceFiles, code.All("ecret|ECRET|Key|KEY|key", field)) {
-		name, variable := m.Group(1), "JWT_SECRET"
-		if str.Is(`(?i)refresh`, name) {
-			variable = "JWT_REFRESH_SECRET"
-		}
-		if holdsKey(m, handed[name]) {
-			readKey(p, m, `\b`+name+assigned, variable)
+	keys := slices.DeleteFunc(slices.Collect(code.All("ecret|ECRET|Key|KEY|key", field)), func(m scan.Match) bool {
+		return !holdsKey(m, handedBy[m.Group(1)])
+	})
+	for _, m := range keys[:min(len(keys), scan.MaxFollowed)] {
+		if name := m.Group(1); !namesSetting(code, m) {
+			readKey(p, m, `\b`+name+assigned, names.of(m, name))
 		}
 	}
 }
 
-// holdsKey judges a field by its name and its file's, and by whether a field of that name is handed to a signer.
-func holdsKey(field scan.Match, handed bool) bool {
-	const (
-		ownKey = `(?i)(?:secret|secret_?key|sign(?:ing)?_?key|jwt_?key)$`
-		// namesSetting matches a field that holds only the name under which the key is kept.
-		namesSetting = `"[A-Za-z]+(?:[.:][A-Za-z-]+)+"$|KEY\W+JWT_[A-Z_]+"$`
-	)
-	name, file := field.Group(1), strings.ToLower(path.Base(field.File.Path))
-	switch {
-	case str.Is(namesSetting, field.Group(0)), str.Is(`^\s*\+`, field.After()):
+// keyNames holds the variable for each key's text. Keys that differ stay apart, or one kind of token would pass for another.
+type keyNames map[string]string
+
+func (names keyNames) of(key scan.Match, field string) string {
+	text := str.Capture(`(`+spelled+`)$`, key.Group(0))
+	if names[text] == "" {
+		usual := "JWT_SECRET"
+		if str.Is(`(?i)refresh`, field) {
+			usual = "JWT_REFRESH_SECRET"
+		}
+		taken, name := slices.Collect(maps.Values(names)), usual
+		for n := 2; slices.Contains(taken, name); n++ {
+			name = usual + "_" + strconv.Itoa(n)
+		}
+		names[text] = name
+	}
+	return names[text]
+}
+
+// holdsKey judges a field by its name and its file's, and by the files that hand something of that name to a signer.
+func holdsKey(field scan.Match, handing scan.Code) bool {
+	const ownKey = `(?i)(?:secret|secret_?key|sign(?:ing)?_?key|jwt_?key)$`
+	name, file := field.Group(1), path.Base(field.File.Path)
+	class := strings.TrimSuffix(file, path.Ext(file))
+	switch file = strings.ToLower(file); {
+	case str.Is(`^\s*\+`, field.After()):
 		return false
-	case strings.EqualFold(name, "key"):
-		return strings.Contains(file, "jwt") || handed && str.Is(signers, field.File.Text)
-	case handed:
+	case slices.Contains(handing, field.File), !strings.EqualFold(name, "key") && len(handing.Holding(class+".")) > 0:
 		return true
 	case str.HasAny(file, "jwt", "token", "securityconst"):
-		return str.Is(ownKey, name) && !str.Is(`(?i)client|api`, name) // which would be someone else's
+		isAnothers := str.Is(`(?i)client|api`, name)
+		return str.Is(ownKey, name) && !isAnothers || len(handing.Holding(class)) > 0
 	}
 	return str.HasAny(file, "security", "auth") && str.Is(`(?i)^(?:jwt_?)?secret$`, name)
+}
+
+// namesSetting is true of a field that holds only the name under which the key is kept.
+func namesSetting(code scan.Code, field scan.Match) bool {
+	const lookUp = `(?:\[|(?:GetSection|GetValue<\w+>|getProperty|getenv|GetEnvironmentVariable)\()(?:\w+\.)?(\w+)[\]),]`
+	if str.Is(`"[A-Za-z]+(?:[.:][A-Za-z-]+)+"$|KEY\W+JWT_[A-Z_]+"$`, field.Group(0)) {
+		return true
+	}
+	return slices.ContainsFunc(slices.Collect(code.All(field.Group(1), lookUp)), func(use scan.Match) bool {
+		return use.Group(1) == field.Group(1) && (use.File == field.File || strings.Contains(use.Group(0), "."))
+	})
+}
+
+// isMember reports whether a declaration of C# belongs to a type, and not to a method.
+func isMember(at scan.Match) bool {
+	above := at.File.Text[:at.Start]
+	inType := above[max(strings.LastIndex(above, "class "), 0):]
+	return str.Is(`\b(?:public|internal|protected|private) const $`, at.Before()) ||
+		strings.HasPrefix(inType, "class ") && strings.Count(inType, "{")-strings.Count(inType, "}") == 1
 }
 
 // readKey has the text that follows a pattern read from a variable.
@@ -79,7 +117,7 @@ func readKey(p *project.Project, at scan.Match, lead, variable string) {
 	switch constant := strings.Contains(at.Before(), "const "); {
 	case strings.HasPrefix(at.After(), "u8"):
 		read = `new System.ReadOnlySpan<byte>(System.Text.Encoding.UTF8.GetBytes(` + read + `))`
-	case constant && str.Is(`\b(?:public|internal|protected|private) const $`, at.Before()) && strings.HasSuffix(at.File.Path, ".cs"):
+	case constant && strings.HasSuffix(at.File.Path, ".cs") && isMember(at):
 		script = `s/const (\w+ ` + lead + `)/static readonly \1/g; `
 	case constant:
 		script = `s/const (\w+ ` + lead + `)/\1/g; `

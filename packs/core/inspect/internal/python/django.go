@@ -62,13 +62,24 @@ func (a *app) asDjango() bool {
 	d.findMigration(admin, entry)
 	d.findHealthRoute()
 	storage.FindWrites(a.Project, recipe.AppDir)
-	if index := d.settings.Find("PATH", `["']PATH["']: *`); index.OK() && a.Uses("whoosh") { // Haystack's
-		storage.WritesIn(a.Project, recipe.AppDir, trail.Of(a.Project, trail.FirstArgument(index), 3).String(), index)
-	}
+	d.findBackendWrites()
 	if d.logLines() == nil {
 		a.moveLogs()
 	}
 	return true
+}
+
+// findBackendWrites makes room for Haystack's index, and for mail that the settings send to files.
+func (d *djangoApp) findBackendWrites() {
+	writesIn := func(setting scan.Match) {
+		storage.WritesIn(d.Project, recipe.AppDir, trail.Of(d.Project, trail.FirstArgument(setting), 3).String(), setting)
+	}
+	if index := d.settings.Find("PATH", `["']PATH["']: *`); index.OK() && d.Uses("whoosh") {
+		writesIn(index)
+	}
+	if mail := d.settings.Find("EMAIL_FILE_PATH", `^EMAIL_FILE_PATH = `); mail.OK() && d.settings.Mentions("backends.filebased").OK() {
+		writesIn(mail)
+	}
 }
 
 func (d *djangoApp) serveEntry(entry scan.Match, async bool) {

@@ -49,9 +49,10 @@ func (d *djangoApp) makeAdditions(models []string) {
 	d.Assume("migrate", "%s has a field that no migration adds, so the image is built with one that only adds, unless a field was also removed or renamed. "+
 		"Run makemigrations and commit the result; if you have deployed by then, apply its additions with --fake.", strings.Join(models, ", "))
 	d.addModule(script, "The repository's migrations lack some fields of its models.",
-		"import django.conf, pathlib",
+		"import django.conf, django.utils.translation, pathlib",
 		"django.conf.settings.DATABASES = {}",
 		"django.setup()",
+		"django.utils.translation.deactivate_all()  # or each translated label would count as a change",
 		"from django.apps import apps",
 		"from django.db.migrations import autodetector, loader, state, writer",
 		`own = {app.label for app in apps.get_app_configs() if not app.path.startswith("`+venv+`")}`,

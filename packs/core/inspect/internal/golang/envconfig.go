@@ -13,7 +13,8 @@ import (
 
 // findEnvconfigFields reads the structs that envconfig fills, whose fields need no name in a tag.
 func findEnvconfigFields(p *project.Project) {
-	for call := range p.Code.All("envconfig.", `envconfig\.(?:Must)?Process\((?:"(\w*)"|(?:\w+\.)?(\w+)), *&?((?:\w+\.)*\w+)`) {
+	const fills = `envconfig\.(?:Must)?Process\((?:"(\w*)"|(?:\w+\.)?(\w+)), *&?((?:\w+\.)*\w+)`
+	for _, call := range scan.AtMost(scan.MaxFollowed, p.Code.All("envconfig.", fills)) {
 		delete(p.Vars, call.Group(1)) // a prefix, though it looks like a read
 		if !tables.IsUsed(p, call) {
 			continue

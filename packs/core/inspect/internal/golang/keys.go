@@ -135,7 +135,7 @@ func canBeMeant(given literal, use scan.Match) bool {
 // liftSigningKey changes every place that spells out one key, or none: what one signs another would refuse.
 func liftSigningKey(p *project.Project, key literal, places []literal, name string) {
 	same := slices.DeleteFunc(slices.Clone(places), func(m literal) bool { return m.text != key.text })
-	if isSpelledElsewhere(p, same) || slices.ContainsFunc(same, mustStayConstant) {
+	if len(same) > scan.MaxFollowed || isSpelledElsewhere(p, same) || slices.ContainsFunc(same, mustStayConstant) {
 		p.Assume("settings", "%s spells out a key that signs tokens; replace it before you deploy, and keep it out of the repository.", scan.Place(key.Match))
 		return
 	}
@@ -184,10 +184,12 @@ func readFromVariable(p *project.Project, key literal, name, why string) {
 
 // constantsAround is the const ( ) that holds a match, or "".
 func constantsAround(m scan.Match) string {
-	for _, group := range m.File.All(`(?ms)\bconst \(.*?^\s*\)`) {
-		if group.Start < m.Start && m.Start < group.End {
-			return group.Group(0)
-		}
+	start := strings.LastIndex(m.File.Text[:m.Start], "const (")
+	if start < 0 {
+		return ""
+	}
+	if group := str.Capture(`(?ms)\A(.*?^\s*\))`, m.File.Text[start:]); start+len(group) > m.Start {
+		return group
 	}
 	return ""
 }

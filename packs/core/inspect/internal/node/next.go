@@ -26,7 +26,11 @@ func (a *app) renderNextOnRequest() {
 	if a.Database() == "" || a.Framework != "nextjs" {
 		return
 	}
-	for m := range a.Code.All("getStaticProps", `^export .*\bgetStaticProps\b`) {
+	for _, f := range a.Code.Holding("getStaticProps") {
+		m := scan.Code{f}.Find("getStaticProps", `^export .*\bgetStaticProps\b`)
+		if !m.OK() {
+			continue
+		}
 		isPage := str.Is(`^(?:src/)?pages/`, a.Rel(m.File.Path)) && !str.Is(`^(?:404|500|_\w+)\.`, path.Base(m.File.Path))
 		// Rendered on request, a page with no fallback would serve what its list of paths leaves out, such as drafts.
 		if !isPage || str.Is(`\bfallback: *false\b`, m.File.Text) || !str.Is(`(?i)prisma|\bdb\w*\b|mongo|sql|fetch\(|axios|\.find\w*\(`, m.File.Text) {

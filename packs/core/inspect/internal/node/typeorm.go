@@ -100,5 +100,5 @@ func listsSource(key scan.Match) bool {
 	const fromTop, onlyTypeScript = `^\s*["'](?:\./)?(?:src|\*\*)/[^"']*\*`, `\*[\w.-]*\.ts["'\x60]`
 	patterns := str.Capture(`^\s*\[([^\]]*)`, key.Following(200))
 	missesCompiled := str.Is(fromTop, patterns) || str.Is(onlyTypeScript, patterns) && !strings.Contains(patterns, "js")
-	return missesCompiled && !str.Is(`(?:dist|build)/`, key.File.Text)
+	return missesCompiled && !str.HasAny(key.File.Text, "dist/", "build/")
 }

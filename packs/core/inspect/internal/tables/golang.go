@@ -18,7 +18,7 @@ const declaration = `^func |^\t[A-Z]\w*\([^()]*\) (?:error|\()`
 
 // GoSchemaCall finds where the program makes its tables, in a function that something uses.
 func GoSchemaCall(p *project.Project) scan.Match {
-	for m := range p.Code.All(SchemaWords, SchemaCall) {
+	for _, m := range scan.AtMost(scan.MaxFollowed, p.Code.All(SchemaWords, SchemaCall)) {
 		if !str.Is(declaration, m.Line()) && IsUsed(p, m) {
 			return m
 		}

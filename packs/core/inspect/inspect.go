@@ -42,7 +42,8 @@ const maxProjects = 2000
 
 // Inspect finds the services in a repository. An error names the file that is
 // broken or unsupported.
-func Inspect(src plan.Source) (plan.App, error) {
+func Inspect(src plan.Source) (_ plan.App, err error) {
+	defer scan.CatchExhaustion(&err)
 	r := scan.Open(src)
 	if len(r.Paths) == 0 {
 		return plan.App{}, errors.New("the folder is empty; choose the one that holds your app")

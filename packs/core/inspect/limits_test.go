@@ -95,3 +95,11 @@ func TestAFileWithTooManyKeysIsNamedAndNotParsed(t *testing.T) {
 	_, err := inspectFiles(files{"pyproject.toml": keys(5001, "k%d = 1\n"), "main.py": "import flask"})
 	expect.Text(t, fmt.Sprint(err), "pyproject.toml:1: it has too many keys")
 }
+
+func TestAFileThatRepeatsTooMuchIsRefusedByName(t *testing.T) {
+	_, repository := load(t, "go-shared-listener")
+	once := repository["run/web.go"]
+	repository["run/web.go"] = strings.Repeat(once, 64<<10/len(once))
+	_, err := inspectFiles(repository)
+	expect.Text(t, fmt.Sprint(err), "run/web.go: this file, or one beside it, repeats too much")
+}

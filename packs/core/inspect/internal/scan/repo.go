@@ -30,6 +30,8 @@ type Repo struct {
 	Migrated []string
 	// Budget is how many more bytes of source may be searched.
 	Budget int
+	// effort is what the searches have cost, and bytesRead the size of all files that were read.
+	effort, bytesRead int
 }
 
 // A Folder is a place in a repo. The names that it takes are relative to it.
@@ -155,16 +157,16 @@ func (r *Repo) Read(name string) *File {
 		return known
 	}
 	content, err := r.Src.Read(name)
-	r.Files[name] = decoded(name, content, err)
+	r.Files[name] = r.decoded(name, content, err)
 	return r.Files[name]
 }
 
 // DotEnv returns a .env file that Git tracks. It is empty if there is none.
 func (f Folder) DotEnv(name string) *File {
-	return decoded(f.Join(name), f.Repo.Src.DotEnv(f.Join(name)), nil)
+	return f.Repo.decoded(f.Join(name), f.Repo.Src.DotEnv(f.Join(name)), nil)
 }
 
-func decoded(name string, content []byte, err error) *File {
+func (r *Repo) decoded(name string, content []byte, err error) *File {
 	if err == nil {
 		content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
 	}
@@ -177,7 +179,8 @@ func decoded(name string, content []byte, err error) *File {
 	case ".js", ".mjs", ".cjs", ".ts", ".go", ".java", ".kt", ".kts", ".gradle", ".cs", ".rs", ".php":
 		text = withoutBlocks(text, "/*", "*/")
 	}
-	return &File{Path: name, Text: text, Err: err}
+	r.bytesRead += len(text)
+	return &File{Path: name, Text: text, Err: err, repo: r}
 }
 
 // withoutBlocks empties the block comments that begin a line. Line numbers stay.

@@ -17,6 +17,8 @@ type File struct {
 	Malformed error
 	// trigrams is made by the first search.
 	trigrams *trigrams
+	// repo pays for the searches, unless the file was made up.
+	repo *Repo
 }
 
 // A Match is a place in a file. The zero match is nowhere.
@@ -99,7 +101,9 @@ func (m Match) Within(pattern string) []Match {
 	}
 	var all []Match
 	text := m.File.Text[m.Start:m.End]
+	m.File.spend(len(text))
 	for _, at := range str.Re(pattern).FindAllStringSubmatchIndex(text, -1) {
+		m.File.spend(effortPerLine)
 		found := Match{File: m.File, Start: m.Start + at[0], End: m.Start + at[1]}
 		for i := 0; i < len(at); i += 2 {
 			found.Groups = append(found.Groups, text[max(at[i], 0):max(at[i+1], 0)])
@@ -262,6 +266,7 @@ func (f *File) LinesWith(words []string) []Match {
 		if !f.mayHold(word) {
 			continue
 		}
+		f.spend(len(f.Text) / literalDiscount)
 		for from := 0; from < len(f.Text); {
 			at := strings.Index(f.Text[from:], word)
 			if at < 0 {
@@ -272,6 +277,7 @@ func (f *File) LinesWith(words []string) []Match {
 			if len(line) <= LongestLine {
 				lines = append(lines, Match{File: f, Start: start, End: start + len(line)})
 			}
+			f.spend(effortPerLine)
 			from = start + len(line) + 1
 		}
 	}

@@ -11,16 +11,33 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"kickstart/harness/testtool"
+	"kickstart/packs/plan"
 )
+
+// writtenTo is the text that an image's build writes to a file.
+func writtenTo(app plan.App, file string) string {
+	for _, s := range app.Services {
+		for _, stage := range s.Image.Stages {
+			if i := slices.IndexFunc(stage.Steps, func(step plan.Step) bool { return step.To == file }); i >= 0 {
+				return strings.Join(stage.Steps[i].Write, "\n")
+			}
+		}
+	}
+	return "unknown script"
+}
 
 func TestFilesSavedOnWindowsArePatchedAlike(t *testing.T) {
 	sed, edits := testtool.Find(t, "sed"), 0
 	for _, name := range cases() {
 		_, repository := load(t, name)
-		for _, command := range commandsOf(t, mustInspect(t, repository)) {
+		app := mustInspect(t, repository)
+		for _, command := range commandsOf(t, app) {
 			words, _ := shellquote.Split(command)
-			if !strings.HasPrefix(command, "sed -i ") || slices.Contains(words, "&&") || slices.Contains(words, "-f") {
+			if !strings.HasPrefix(command, "sed -i ") || slices.Contains(words, "&&") {
 				continue
+			}
+			if i := slices.Index(words, "-f"); i >= 0 {
+				words = []string{"sed", "-i", words[i-1], writtenTo(app, words[i+1]), words[len(words)-1]}
 			}
 			last := len(words) - 1
 			content, known := repository[filepath.Clean(words[last])]

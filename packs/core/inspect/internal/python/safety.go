@@ -45,11 +45,16 @@ func (a *app) replaceKnownKeys() {
 }
 
 // replaceKeysInCalls covers an app that signs its own tokens with a key spelled out in the call.
+// The secret goes before each key, so that keys which differed still do, and one kind of token cannot pass for another.
 func (a *app) replaceKeysInCalls() {
-	const name, call = "JWT_SECRET", `(jwt\.(en|de)code\(\s*([A-Za-z0-9_.]+|\{[^{}]*\}),\s*(key *= *)?)`
+	const (
+		name = "JWT_SECRET"
+		call = `(jwt\.(en|de)code\(\s*([A-Za-z0-9_.]+|\{[^{}]*\}),\s*(key *= *)?)`
+		key  = `b?("([^"\\]|\\.)+"|\x27([^\x27\\]|\\.)+\x27)`
+	)
 	var calls []scan.Match
 	for _, f := range a.Code.Holding("jwt.encode(", "jwt.decode(") {
-		calls = append(calls, f.All(call+spelledText)...)
+		calls = append(calls, f.All(call+key)...)
 	}
 	signing := slices.IndexFunc(calls, func(m scan.Match) bool { return m.Group(2) == "en" })
 	if signing < 0 {
@@ -62,9 +67,9 @@ func (a *app) replaceKeysInCalls() {
 	}
 	a.Generated(name)
 	a.NeedsOurImage = cmp.Or(a.NeedsOurImage, program.KeepsKnownKey)
-	a.Assume("settings", "%s makes up a signing key. The Dockerfile has it read %s instead; better, change it in the source.", scan.Place(calls[signing]), name)
+	a.Assume("settings", "%s makes up a signing key. The Dockerfile adds %s to it; better, change it in the source.", scan.Place(calls[signing]), name)
 	for _, m := range calls {
-		a.Rewrite(m.File, whyOwnKey, `s/`+call+spelledText+`/\1`+wire.Reading(name, m.File)+`/g`)
+		a.Rewrite(m.File, whyOwnKey, `s/`+call+key+`/\1(`+wire.Reading(name, m.File)+` + \5)/g`)
 	}
 }
 
@@ -99,9 +104,10 @@ func (a *app) replaceKnownPasswords() {
 func (a *app) replaceKeysInFiles() {
 	const value = `([:=]\s*)("[^"]*"|\x27[^\x27]*\x27|[^ "\x27][^\r]*)`
 	var files, names []string
-	for _, s := range program.AllSettings(a.Project) {
+	settings := program.AllSettings(a.Project)
+	for _, s := range settings {
 		name, file := s.Variable(), a.Rel(s.At.File.Path)
-		if !s.Signs() || !a.canFill(s) || program.VariableFor(a.Project, s) != "" {
+		if !s.Signs() || isIssued(name, settings) || !a.canFill(s) || program.VariableFor(a.Project, s) != "" {
 			continue
 		}
 		a.Generated(name)
@@ -127,6 +133,12 @@ func (a *app) replaceKeysInFiles() {
 		`    draft = pathlib.Path("/tmp/draft-%d" % os.getpid())`,
 		"    draft.write_bytes(text)",
 		`    draft.replace("/tmp/settings-%d" % number)`)
+}
+
+// isIssued is true of a secret that another service has handed out, together with a key that names its holder.
+func isIssued(name string, settings []program.Setting) bool {
+	holder := map[string]string{"API_SECRET": "API_KEY", "SECRET_KEY": "ACCESS_KEY"}[name]
+	return holder != "" && slices.ContainsFunc(settings, func(s program.Setting) bool { return s.Variable() == holder })
 }
 
 // canFill is true of a setting that is alone on its line, in a file that reaches the image and that the code may load.

@@ -2,6 +2,7 @@ package python
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"kickstart/packs/core/inspect/internal/env"
@@ -40,9 +41,19 @@ func (a *app) replaceOpenedFile(opening scan.Match) {
 		a.Generated("SECRET_KEY")
 		assign(key, wire.Reading("SECRET_KEY", opening.File))
 	case table != "" && !isIndented(opening) && a.lacksSettingsIn(opening.File) && isFlat(table, opening.File):
-		a.noteKeysOf(table, scan.Code{opening.File})
-		assign(table, `__import__("collections").defaultdict(str, __import__("os").environ)`)
+		a.noteKeysOf(table, append(scan.Code{opening.File}, a.importersOf(table)...))
+		assign(table, `dict(__import__("os").environ)`) // a missing key must fail, since an empty password would pass
 	}
+}
+
+// importersOf lists the modules that import a name from another.
+func (a *app) importersOf(name string) (modules scan.Code) {
+	for m := range a.Code.All(name, `^from \S+ import (.*)`) {
+		if slices.Contains(str.Re(`\w+`).FindAllString(m.Group(1), -1), name) {
+			modules = append(modules, m.File)
+		}
+	}
+	return modules
 }
 
 // lacksSettingsIn reports whether a module names a JSON file of settings that the image will not have.
@@ -63,9 +74,13 @@ func isFlat(table string, in *scan.File) bool {
 
 // noteKeysOf takes for variables the keys that some code looks up in a table, by itself or through a function such as get_secret.
 func (a *app) noteKeysOf(table string, code scan.Code) {
-	const lookUp = `(?:(\[)|\.get\(|\b(get_(?:secret|setting|config)\w*\())["']([A-Z][A-Z0-9_]+)["'](,)?`
-	for read := range code.Names(table+"[|"+table+".get(|get_se|get_config", lookUp) {
-		env.NoteValue(a.Project, read.Group(3), read, "", read.Group(4) != "", read.Group(1)+read.Group(2) != "" && read.Group(4) == "")
+	const lookUp = `([\w.]+?)(?:(\[)|\.get\(|(\())["']([A-Za-z]\w+)["'](,)?`
+	for read := range code.All(table+"[|"+table+".get(|get_se|get_config", lookUp) {
+		holder, name, called, defaulted := read.Group(1), read.Group(4), read.Group(3) != "", read.Group(5) != ""
+		isOurs := holder == table || strings.HasSuffix(holder, "."+table) && name == strings.ToUpper(name)
+		if isOurs && !called || called && str.Is(`\bget_(?:secret|setting|config)\w*$`, holder) {
+			env.NoteValue(a.Project, name, read, "", defaulted, (called || read.Group(2) != "") && !defaulted)
+		}
 	}
 }
 

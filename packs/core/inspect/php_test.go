@@ -8,6 +8,11 @@ import (
 func TestPHPSettingsKeepNothingOfADevelopersMachine(t *testing.T) {
 	const sections = "return [\r\n'db' => [\r\n'host' => 'localhost',\r\n'password' => 'hunter2',\r\n],\r\n" +
 		"'mail' => [\r\n'host' => 'smtp.example.com',\r\n'password' => 'theirs',\r\n],\r\n'password' => 'hunter2'];"
+	const (
+		others = `open("mysql:host=" . $h . ";dbname=" . $d, $given["user"]); ask("SELECT 1 WHERE name = '$n' AND password='$p'"); $report = 'daily';` +
+			"\n$redis = ['host' => 'cache', 'password' => 'theirs'];"
+		theirs = "define('SMS_APP_SECRET', 'theirs');\n$reset_password = '/reset.php';"
+	)
 	for _, c := range []struct{ file, text, want string }{
 		{"config-sample.php", `class Config { const DB_HOST = 'mysql';` + "\n" + `const DB_PASSWORD = "hunter2"; }`, `DB_PASSWORD = \CLUSTER_DB_PASSWORD; }`},
 		{"config.php.dist", `define( 'SHOP_DB_PASS', 'hunter2' );`, `define( 'SHOP_DB_PASS', \CLUSTER_DB_PASSWORD );`},
@@ -19,6 +24,9 @@ func TestPHPSettingsKeepNothingOfADevelopersMachine(t *testing.T) {
 		{"config/database.php", "array('hostname' => 'localhost',\n'password' => 'hunter2', 'dbprefix' => 'a_');", `\CLUSTER_DB_PASSWORD, 'dbprefix' => 'a_'`},
 		{"config/db.php", `['host' => 'db', 'user' => $given['user'], 'name' => 'shop_user', 'cache' => 1]`, `$given['user'], 'name' => \CLUSTER_DB_NAME, 'cache' => 1]`},
 		{"config/db.php", `return ['dsn' => 'mysql:host=localhost;dbname=shop'];`, `'dsn' => \CLUSTER_DB_DSN]`},
+		{"db.php", `$host = 'db'; $password = 'it\'s hunter2';`, `$password = \CLUSTER_DB_PASSWORD;`},
+		{"db.php", `$host = 'db'; ` + others, others},
+		{"config.php", "define('APP_SECRET', 'hunter2');\n" + theirs, "\\CLUSTER_APP_SECRET);\n" + theirs},
 		{"config/app.php", `$config['base_url'] = 'http://localhost/shop';`, `= "/";`},
 		{"config/app.php", `define('URLROOT', 'http://localhost/shop');`, `define('URLROOT', "");`},
 	} {

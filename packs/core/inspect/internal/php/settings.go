@@ -18,13 +18,14 @@ import (
 
 // These are for Go and for sed -E alike.
 const (
-	quoted     = `("[^"]*"|\x27[^\x27]*\x27)`
-	filled     = `("[^"]+"|\x27[^\x27]+\x27)`
+	filled     = `("([^"\\]|\\.)+"|\x27([^\x27\\]|\\.)+\x27)`
+	quoted     = `(""|\x27\x27|` + filled + `)`
 	opensList  = `[^=]*=>?\s*(\[|array\s*\()\s*$`
 	closesList = `^\s*[])]`
 	ofDatabase = `^([^=,]*[^a-z=,])?(db|database|datasource|mysql|pgsql|postgres|pdo)`
-	// ofOthers begins a line about a service that must not be sent the app's own secrets.
-	ofOthers = `^[^=,]*(mail|smtp|imap|redis|ldap|ftp|api_?secret|client|consumer|oauth|captcha|aws|s3|stripe|paypal|google|facebook|github|twitter)`
+	// ofOthers begins a line about a service, or a page, that must not be given the app's own secrets.
+	ofOthers = `^[^=,]*(mail|smtp|imap|redis|ldap|ftp|api_?secret|client|consumer|oauth|captcha|aws|s3|stripe|paypal|google|facebook|github|twitter|` +
+		`pusher|twilio|razorpay|merchant|cloudinary|wechat|alipay|(reset|forgot|change|confirm)_?pass)`
 	// accounts begins a list that gives each login its password.
 	accounts = `passwords` + opensList
 	local    = `["\x27]https?:..(localhost|127\.0\.0\.1)[^"\x27]*`
@@ -43,7 +44,7 @@ type setting struct{ key, value, variable string }
 func databaseSettings() []setting {
 	return []setting{
 		{`(host|server)(_?name)?`, quoted, "DB_HOST"},
-		{`port`, `(` + quoted + `|[0-9]+)`, "DB_PORT"},
+		{`(\b|_|db|sql|pg)port`, `(` + quoted + `|[0-9]+)`, "DB_PORT"},
 		{`(user(_?name)?|login)`, quoted, "DB_USER"},
 		{`(pass(word|wd)?|pwd)`, quoted, "DB_PASSWORD"},
 		{`(database|db|(db|database)_?name|\bname)`, quoted, "DB_NAME"},
@@ -52,8 +53,10 @@ func databaseSettings() []setting {
 }
 
 func ownSecrets() []setting {
+	// A secret with any other word before it may be another service's.
+	const purpose = `\b((app|jwt|session|cookie|csrf|auth|secure|security|token|access|refresh|hash|hmac|site|my)_?)*`
 	return []setting{
-		{`(secret|salt|pepper|(encryption|cookie|auth|app|secret|jwt|signing|validation|nonce|logged_in)_?key)`, quoted, appSecret},
+		{`(` + purpose + `(secret|(auth|app|secret)_?key)|salt|pepper|(encryption|cookie|jwt|signing|validation|nonce|logged_in)_?key)`, quoted, appSecret},
 		{`(\b|_|admin)pass(word|wd)?`, filled, tables.InitialPassword},
 	}
 }
@@ -61,8 +64,10 @@ func ownSecrets() []setting {
 func (s setting) pattern() string { return leadTo(s.key) + s.value }
 
 // leadTo matches, as one group, a key and the way to its value in an array, an assignment or a call of define.
+// The key is a name or a whole text, so the same words within a query or an address do not count.
 func leadTo(key string) string {
-	return `(` + key + `[]"\x27]*\s*=>?\s*|define\s*\(\W*\w*` + key + `\W\s*,\s*)`
+	const variable, text = `(\$|->|\bconst\s[[:alnum:] ]*)\w*`, `["\x27][[:alnum:]_.]*`
+	return `((` + variable + key + `\s*=|` + text + key + `["\x27]\]?\s*=>?|define\s*\(\W*\w*` + key + `\W\s*,)\s*)`
 }
 
 func namesServer() string { return databaseSettings()[0].pattern() + `|["\x27](mysql|pgsql):` }
@@ -95,7 +100,7 @@ func (a *app) freeSettings(database bool) (connected bool) {
 	var toDatabase []string
 	if connected = database && mayHold(files, namesServer(), ofOthers); connected {
 		toDatabase = a.replacing(files, databaseSettings(), ofOthers)
-		a.runSed("/tmp/database.sed", toDatabase, whole)
+		a.runSed("/tmp/database.sed", slices.Concat(about(ofOthers, "b"), toDatabase), whole)
 	}
 	own := a.replacing(mixed, ownSecrets(), ofOthers+"|"+ofDatabase)
 	if mayHold(mixed, accounts, ofOthers) {
@@ -107,12 +112,14 @@ func (a *app) freeSettings(database bool) (connected bool) {
 		own = append(own, `s#(base_url["\x27]\]\s*=\s*)`+local+`["\x27]#\1"/"#`, `s#`+ownAddress()+`/["\x27]#\1"/"#`, `s#`+ownAddress()+`["\x27]#\1""#`)
 	}
 	if len(own)+len(toDatabase) > 0 {
-		about := func(subject, then string) []string {
-			return []string{`/` + subject + opensList + `/I,/` + closesList + `/ ` + then, `/` + subject + `/I ` + then}
-		}
 		a.runSed("/tmp/settings.sed", slices.Concat(about(ofOthers, "b"), about(ofDatabase, "b database"), own, []string{"b", ":database"}, toDatabase), mixed)
 	}
 	return connected
+}
+
+// about has sed do something at each line that names a subject, and throughout a list that such a line begins.
+func about(subject, then string) []string {
+	return []string{`/` + subject + opensList + `/I,/` + closesList + `/ ` + then, `/` + subject + `/I ` + then}
 }
 
 // committedSettings are the files that name a developer's database or address, or a key.

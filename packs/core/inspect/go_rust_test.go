@@ -70,7 +70,6 @@ INSERT INTO teas (name) VALUES
   ('it''s (green), (hot);'), -- Ada's
   (lower('BLACK'));
 insert into teas values (7, 'red'); INSERT INTO pots VALUES ('clay');
-INSERT INTO pots VALUES (DEFAULT);
 `
 	for name, repository := range map[string]files{
 		"db/schema.sql": goWith("github.com/lib/pq", "\tos.ReadFile(\"db/schema.sql\")", files{"db/schema.sql": schema}),

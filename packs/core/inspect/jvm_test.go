@@ -60,7 +60,11 @@ func TestPatchesLeaveSettingsAndScriptsWellFormed(t *testing.T) {
 		{"spring-committed-jooq", "pom.xml", "<execution><phase>none</phase><goals>"},
 		{"spring-seeding-runner", "src/main/java/Shop.java", `seeded) { return; } shelves.save(`},
 		{"rails-without-credentials", "app/models/token.rb", `(Rails.application.credentials[:secret_key_base] || ENV.fetch("SECRET_KEY_BASE")).to_s`},
-		{"rails-without-credentials", "app/lib/login.rb", `JWT.encode({ id: 1, at: now }, ENV["SECRET_KEY_BASE"], 'HS256')` + "\n" + `JWT.decode(token, ENV["SECRET_KEY_BASE"], true)`},
+		{"rails-without-credentials", "app/lib/login.rb", `JWT.encode({ id: 1, at: now }, (ENV["SECRET_KEY_BASE"] + '`},
+		{"rails-without-credentials", "app/lib/login.rb", `JWT.decode(token, (ENV["SECRET_KEY_BASE"] + `},
+		{"sinatra-nested-claims", "app.rb", `JWT.encode({ user: {` + "\n" + `  id: id(user) } }, (ENV["SECRET_KEY_BASE"] + 'it\'s known'), 'HS256')`},
+		{"go-rows-refreshed", "schema.sql", "DELETE FROM plans;\nINSERT INTO plans VALUES (1, 'free');\nINSERT INTO roles VALUES (DEFAULT, 'reader') ON CONFLICT DO NOTHING;"},
+		{"go-tls-as-an-option", "main.go", "\t\tapp().server.ListenAndServeTLS("},
 		{"rails-without-credentials", "config/initializers/mail.rb", `Rails.application.credentials.dig(:mail, :key)`},
 	} {
 		_, repository := load(t, test.repository)

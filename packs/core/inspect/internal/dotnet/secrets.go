@@ -115,12 +115,22 @@ func (a *app) replaceAccountSettings() {
 	const account = `(?i)(?:admin|seed|(?:default|super|initial)_*user)\w*(?:password|pw)$`
 	given := a.givenSettings()
 	for _, key := range str.SortedKeys(given) {
-		if at := given[key]; str.Is(account, key) && !str.Is(`(?i)mail|smtp|keycloak|^\d`, key) && at.Group(1) != "" {
+		at := given[key]
+		isPassword := str.Is(account, key) && !str.Is(`(?i)^(?:true|false|null|)$`, at.Group(1))
+		if isPassword && !str.Is(`(?i)mail|smtp|keycloak|^\d`, key) && !opensOtherServer(key, given) {
 			a.givePassword(at)
 			delete(a.Vars, key)
 			a.Image.Start = recipe.After("export "+key+`="`+everyKind+"$"+tables.InitialPassword+`"`, a.Image.Start)
 		}
 	}
+}
+
+// opensOtherServer is true of a setting beside an address, in a section that is not named for the app or its accounts.
+func opensOtherServer(key string, given map[string]scan.Match) bool {
+	section := str.Capture(`^(.*__)`, key)
+	isGiven := func(leaf string) bool { return given[section+leaf].OK() }
+	return !str.Is(`(?i)^$|app|site|seed|admin|user|identity|auth|default|init|^settings`, section) &&
+		slices.ContainsFunc([]string{"Url", "BaseUrl", "Uri", "Host", "Server", "Endpoint"}, isGiven)
 }
 
 // lockIdentityAccounts takes out the passwords that the app's start or its migrations would give to accounts.

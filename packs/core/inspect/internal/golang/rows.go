@@ -82,13 +82,23 @@ func addRowsOnce(p *project.Project) {
 		}
 		const why = "The app runs this at each start, so its rows are added only the first time."
 		p.Edit(f, why, "-E '"+strings.Join(marks, "; ")+"'")
-		if str.HasAny(strings.Join(marks, ""), `\x02`) {
-			p.Rewrite(f, "", `s/\x02`+allRows+`/SELECT 1/Ig`)
+		if i := slices.IndexFunc(inserts, leavesDefault); i >= 0 {
+			passOverClashes(p, inserts[i])
 		}
 		p.Rewrite(f, "", guard)
 		p.Assume("migrate", "%s would add its rows at each start. The Dockerfile has them added once; better, move them to a migration.", scan.Place(first))
 		p.NeedsOurImage = "seeds the database again at each start"
 	}
+}
+
+// passOverClashes is for the statements that cannot be guarded. They add again only the rows that no unique key refuses.
+func passOverClashes(p *project.Project, first scan.Match) {
+	script := `s/\x02(` + allRows + `)/\1 ON CONFLICT DO NOTHING/Ig`
+	if p.Database() == plan.MySQL {
+		script = `s/\x02insert/INSERT IGNORE/Ig`
+	}
+	p.Rewrite(first.File, "", script+`; s/\x02//g`)
+	p.Assume("migrate", "%s still adds its rows at each start, unless a unique key refuses them; move them to a migration.", scan.Place(first))
 }
 
 // repeatedInserts lists the statements that spell out rows and do not look for them first, in a schema that is written to be run again.
@@ -104,12 +114,28 @@ func repeatedInserts(p *project.Project, f *scan.File) (inserts []scan.Match) {
 	for _, script := range scripts {
 		// MySQL takes one statement at a time, unless the app already sends it more.
 		if str.Is(rerun, script.Group(0)) || isSeed(script) && p.Database() != plan.MySQL && str.Is(rerun, f.Text) {
-			inserts = append(inserts, script.Within(`(?i)`+allRows+`(?:;|\z)`)...)
+			emptied := emptiedBy(p, script)
+			inserts = append(inserts, slices.DeleteFunc(script.Within(`(?i)`+allRows+`(?:;|\z)`), func(m scan.Match) bool {
+				return emptied["cascade"] || emptied[strings.ToLower(str.Capture(`(?i)into\s+`+tables.TableName, m.Group(0)))]
+			})...)
 		}
 	}
 	return slices.DeleteFunc(inserts, func(m scan.Match) bool {
 		return !str.Is(`^(?i)`+inserting, m.Group(0)) || strings.Contains(m.Before(), "--") || isInRoutine(m)
 	})
+}
+
+// emptiedBy returns the words of a script's statements that take rows away. Their tables must be filled each time.
+func emptiedBy(p *project.Project, script scan.Match) map[string]bool {
+	words, statements := map[string]bool{}, script.Within(`(?i)\b(?:delete\s+from|truncate|(drop table ))[^;]*`)
+	for _, statement := range statements[:min(len(statements), scan.MaxFollowed)] {
+		if isDisarmed := statement.Group(1) != "" && startsAfresh(p, statement); !isDisarmed {
+			for _, word := range statement.Within(`\w+`) {
+				words[strings.ToLower(word.Group(0))] = true
+			}
+		}
+	}
+	return words
 }
 
 // isSeed is true of a constant that is named for rows, and has no place for the program to fill.
@@ -124,11 +150,15 @@ func isInRoutine(statement scan.Match) bool {
 	return str.Is(`\b(?:TRIGGER|FUNCTION|PROCEDURE|DO|RULE)\b`, above[max(0, strings.LastIndex(above, "\nEND"), strings.LastIndex(above, "CREATE TABLE")):])
 }
 
-// markOf is a sed command that puts a statement's number before it. Rows that leave a value to its default
-// cannot be written as a SELECT, so they get the mark of what is left out.
+// leavesDefault is true of rows that leave a value to its default, and so cannot be written as a SELECT.
+func leavesDefault(insert scan.Match) bool {
+	return str.Is(`(?i)\bdefault\s*[,)]`, str.Re(sqlText).ReplaceAllString(insert.Group(0), ""))
+}
+
+// markOf is a sed command that puts a statement's number before it, or another mark if it cannot be guarded.
 func markOf(insert scan.Match) string {
 	mark := fmt.Sprintf(`\x01%d `, crc32.ChecksumIEEE([]byte(insert.Group(0))))
-	if str.Is(`(?i)\bdefault\s*[,)]`, str.Re(sqlText).ReplaceAllString(insert.Group(0), "")) {
+	if leavesDefault(insert) {
 		mark = `\x02`
 	}
 	nth := len(str.Re(`(?i)`+inserting).FindAllString(insert.Before(), -1)) + 1

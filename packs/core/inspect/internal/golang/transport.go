@@ -50,15 +50,16 @@ func isSwitchedOn(p *project.Project, l listener) bool {
 // serveWithoutTLS hands a call's arguments to a function that passes on only those it needs.
 func serveWithoutTLS(p *project.Project, l listener) {
 	var plain string
-	switch l.argumentCount() {
-	case 2:
+	switch count := l.argumentCount(); {
+	case str.Is(`[)\]][\w.]*$`, l.call.Before()): // the edit takes only a chain of names
+		return
+	case count == 2 && l.method() == "ListenAndServe":
 		plain = `func(_, _ string) error { return \1.\2() }(`
-	case 3:
+	case count == 3:
 		plain = `func(address string, _ ...interface{}) error { return \1.\2(address) }(`
-	case 4:
-		if !strings.Contains(l.call.File.Text, `"net/http"`) {
-			return
-		}
+	case count == 4 && l.receiver() == "fasthttp":
+		plain = `func(address, _, _ string, handler fasthttp.RequestHandler) error { return \1.\2(address, handler) }(`
+	case count == 4 && strings.Contains(l.call.File.Text, `"net/http"`):
 		plain = `func(address, _, _ string, handler http.Handler) error { return \1.\2(address, handler) }(`
 	default:
 		return

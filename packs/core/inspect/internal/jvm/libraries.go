@@ -40,7 +40,7 @@ func (a *app) isBefore(artifact, release, boot string) bool {
 func (a *app) replaceClosedRepositories() {
 	// For Go and for sed: Spring's that now ask for a login, Bintray, and Maven Central without TLS.
 	const (
-		address = `(https?://([a-z.]*spring[a-z.]*/((libs|plugins)-|release)|[a-z.]*bintray)|http://\w+\.maven[a-z.]*/maven2)`
+		address = `(https?://(\w+\.)?(spring(source)?\.\w+/((libs|plugins)-|release)|bintray\.\w+)|http://\w+\.maven\.(apache\.)?\w+/maven2)`
 		closed  = `maven\s*\{[^{}]*` + address + `[^{}]*\}|maven\([^()]*` + address + `[^()]*\)`
 	)
 	for _, script := range a.scripts {

@@ -10,6 +10,7 @@ import (
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/storage"
 	"kickstart/packs/core/inspect/internal/str"
+	"kickstart/packs/core/inspect/internal/tables"
 	"kickstart/packs/core/inspect/internal/trail"
 )
 
@@ -130,10 +131,10 @@ func (a *app) isWritable(name string) bool {
 
 // lockAccountsIn replaces the passwords in a committed list of accounts.
 func (a *app) lockAccountsIn(name string) {
-	const password = `("(password|passwd|pwd)(_?hash)?" *: *")[^"]+` // Go and sed read this alike
-	if list := a.File(name); list.Find(`(?is)\[\s*\{.*` + password).OK() {
+	const password = `("(password|passwd|pwd)(_?hash)?" *: *)("([^"\\]|\\.)+"|[0-9]+)` // Go and sed read this alike
+	if list := a.File(name); list.Find(`(?is)\[\s*\{.*`+password).OK() && tables.ReachesBuild(a.Project, list.Path) {
 		a.Assume("data", "The accounts that are committed in %s start locked.", name)
-		lock := `random=$(cat /proc/sys/kernel/random/uuid) && sed -i -E 's/` + password + `/\1'"$random"'/Ig' ` + name
+		lock := `random=$(cat /proc/sys/kernel/random/uuid) && sed -i -E 's/` + password + `/\1"'"$random"'"/Ig' ` + name
 		a.lastSteps = append(a.lastSteps, recipe.Because("A committed file may hold accounts whose passwords others know.", a.runHere(lock)))
 	}
 }

@@ -84,9 +84,11 @@ func (s Setting) opensOtherService() bool {
 		credential = `(?:PASS(?:WORD|WD)?|PWD|SECRET|TOKEN|(?:API|SECRET|ACCESS|APP)_?KEY|AUTH_?CODE)$`
 		provided   = `(?:^|_)(?:DB|PG)(?:_|PASS)|DATABASE|DATASOURCE|SQL|POSTGRES|MARIA|MONGO|REDIS|CACHE|RABBIT|AMQP|NATS`
 		issued     = `^[\w+/=.-]{20,}$`
+		// A message, or a switch, may only be about passwords.
+		aboutOne = `RESET|FORGOT|CHANGE|SUBJECT|TEMPLATE|REQUIRE|USE_?PASS`
 	)
 	name := s.Variable()
-	if !str.Is(credential, name) || str.Is(provided, name) || secret.Placeholder(s.Value) || env.IsPlaceholder(s.Value) {
+	if !str.Is(credential, name) || str.Is(provided+"|"+aboutOne, name) || secret.Placeholder(s.Value) || env.IsPlaceholder(s.Value) {
 		return false
 	}
 	return str.Is(`MAIL|SMTP`, name) && !strings.HasSuffix(name, "TOKEN") || str.Is(issued, s.Value) && str.Is(`\d.*[A-Za-z].*\d`, s.Value)

@@ -3,6 +3,7 @@
 //	ruby.go         the Gemfile, the release of Ruby, and apps that are not Rails
 //	rails           Rails' secrets, folders, health and assets
 //	active_record   the database's address and its tables
+//	keys            the signing keys that it spells out
 //	image           the image, and the Gemfile's mends
 package ruby
 
@@ -11,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"kickstart/packs/core/inspect/internal/keys"
 	"kickstart/packs/core/inspect/internal/listen"
 	"kickstart/packs/core/inspect/internal/project"
 	"kickstart/packs/core/inspect/internal/recipe"
@@ -164,19 +164,6 @@ func (a *app) asRack(script string) {
 	if records.OK() && a.Has("Rakefile") && a.HasDir("db/migrate") {
 		a.addGem("rake")
 		a.MigrateWith(records, a.migration())
-	}
-}
-
-// replaceSigningKeys has the app sign its tokens and sessions with a generated key, in place of one that it spells out.
-func (a *app) replaceSigningKeys() {
-	// For Go and for sed. Group 1 is what comes before the key.
-	const spelled = `(JWT\.(en|de)code[( ]\s*([^,(){}\n]|\([^()]*\)|\{[^{}]*\})+,\s*|(jwt\.secret|config\.secret_key|\b(JWT_|HMAC_)?SECRET(_KEY)?) *= *|` +
-		`set :session_secret, *)("[^"#\n]+"|\x27[^\x27\n]+\x27)`
-	for _, m := range scan.AtMost(scan.MaxFollowed, a.Code.All("JWT|SECRET|secret", spelled)) {
-		// Elsewhere, a secret_key may be another service's.
-		if str.HasAny(m.File.Text, "JWT", "Devise.setup", ":session_secret") && strings.HasSuffix(m.File.Path, ".rb") {
-			keys.Replace(a.Project, m, "SECRET_KEY_BASE", `s/`+spelled+`/\1ENV["SECRET_KEY_BASE"]/g`)
-		}
 	}
 }
 

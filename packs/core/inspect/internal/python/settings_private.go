@@ -77,7 +77,7 @@ func (a *app) noteKeysOf(table string, code scan.Code) {
 	const lookUp = `([\w.]+?)(?:(\[)|\.get\(|(\())["']([A-Za-z]\w+)["'](,)?`
 	for read := range code.All(table+"[|"+table+".get(|get_se|get_config", lookUp) {
 		holder, name, called, defaulted := read.Group(1), read.Group(4), read.Group(3) != "", read.Group(5) != ""
-		isOurs := holder == table || strings.HasSuffix(holder, "."+table) && name == strings.ToUpper(name)
+		isOurs := holder == table || strings.HasSuffix(holder, table) && name == strings.ToUpper(name)
 		if isOurs && !called || called && str.Is(`\bget_(?:secret|setting|config)\w*$`, holder) {
 			env.NoteValue(a.Project, name, read, "", defaulted, (called || read.Group(2) != "") && !defaulted)
 		}

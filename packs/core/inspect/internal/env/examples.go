@@ -121,7 +121,7 @@ func IsPlaceholder(example string) bool {
 	const (
 		reference = `\$[{(]|^\$\w+$`
 		bracketed = `<[^@]*>|^\{\{|^\{\w+\}$|^\[[a-z _]+\]$|^__\w+__$`
-		blotted   = `xxx|\*\*\*|^\.\.\.$`
+		blotted   = `xxx|\*\*\*|^\.\.\.$|^0{8}-[0-]+$`
 		advice    = `^your|[/_ -]your[_ -]|^(?:change|replace)[_ -]?(?:me|this)|[_ -]here$|^(?:required|todo)$`
 	)
 	return example == "" || str.Is(`(?i)`+reference+`|`+bracketed+`|`+blotted+`|`+advice, example)

@@ -31,6 +31,8 @@ func standIn(p *project.Project, v *project.Variable) (value string, needed bool
 		return strconv.Itoa(p.Port), false
 	case strings.HasSuffix(name, "PORT"):
 		return "8081", false
+	case ReadsAs(v, `\buuid\(|IsUUID|\bUUID\d?\b`), str.HasPrefix(v.Example, "00000000-"):
+		return "00000000-0000-4000-8000-000000000000", false
 	case ReadsAs(v, `Duration\b`):
 		return "60s", false
 	case str.Is(`(?:^|_)(?:LIMIT|MAX|SIZE|COUNT|TIMEOUT|INTERVAL|WINDOW|POOL|SECONDS|MINUTES|MS)(?:_|$)`, name), ReadsAs(v, numberSign):

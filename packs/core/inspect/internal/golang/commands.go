@@ -133,7 +133,7 @@ func declaredCommands(p *project.Project) (commands []scan.Match) {
 		return nil
 	}
 	for m := range p.Code.All("Use:|Name:", commandName) {
-		if above := textAbove(m); str.Is(`Command\{[^{}]*$|Commands:|\},\s*\{\s*$`, above) && !str.Is(`Flag\{[^{}]*$`, above) {
+		if above := textAbove(m); str.Is(`Command\{(?:\s*\{)?[^{}]*$|Commands:|\},\s*\{\s*$`, above) && !str.Is(`Flag\{[^{}]*$`, above) {
 			commands = append(commands, m)
 		}
 	}

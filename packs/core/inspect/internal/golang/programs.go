@@ -24,6 +24,9 @@ func (m module) services() []scan.Match {
 	mains := preferring(m.mains, func(main scan.Match) bool { return !str.Is(toolFolder, folder(main)) })
 	name := str.Capture(`([^/]+)(?:/v\d+)?$`, m.name)
 	isNamesake := func(main scan.Match) bool { return path.Base(folder(main)) == name }
+	if slices.ContainsFunc(mains, func(main scan.Match) bool { return path.Base(folder(main)) == name+"d" }) {
+		mains, name = slices.DeleteFunc(slices.Clone(mains), isNamesake), name+"d" // beside a daemon, the namesake is its client
+	}
 	if !slices.ContainsFunc(mains, isNamesake) {
 		return mains
 	}

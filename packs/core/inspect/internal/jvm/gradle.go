@@ -17,7 +17,7 @@ import (
 // readGradle takes in a script's dependencies, however they are spelled.
 func (a *app) readGradle(script *scan.File) {
 	const (
-		declaration = `(?m)^[ \t]*"?(?:implementation|api|compile|compileOnly|runtime|runtimeOnly|providedRuntime)\b(?:.*[,(][ \t]*\n)*.*`
+		declaration = `(?m)^[ \t]*(?:dependencies *\{ *)?"?(?:implementation|api|compile|compileOnly|runtime|runtimeOnly|providedRuntime)\b(?:.*[,(][ \t]*\n)*.*`
 		coordinates = `["'][\w.-]+:([\w.-]+)(?::([^"']+))?|name *[:=] *["']([\w.-]+)(?:["'], *version *[:=] *["']([^"']+))?` +
 			`|project\(.*:([\w-]+)|\bprojects\.(?:\w+\.)*(\w+)`
 	)
@@ -41,6 +41,11 @@ func (a *app) readGradle(script *scan.File) {
 func (a *app) readBuildCode() {
 	a.constants = map[string]string{}
 	names := slices.Concat(a.Context().Sub("buildSrc/src").Tree(), a.Context().Sub("build-logic").Tree())
+	for _, included := range scan.AtMost(scan.MaxFollowed, slices.Values(a.gradleSettings().All(`includeBuild\W+(\w[\w./-]*)`))) {
+		if dir := included.Group(1); dir != "build-logic" {
+			names = append(names, a.Context().Sub(dir).Tree()...)
+		}
+	}
 	names = slices.DeleteFunc(names, func(name string) bool { return !str.HasSuffix(name, ".gradle", ".kts", ".kt", ".groovy", ".java") })
 	for _, name := range names[:min(len(names), scan.MaxFollowed)] {
 		f := a.Repo.Read(name)

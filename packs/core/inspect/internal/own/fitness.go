@@ -93,7 +93,7 @@ const plainImage = `(?:^|/)(?:scratch|alpine|debian|ubuntu|busybox|centos|fedora
 const (
 	Migrating  = `migrat|\bgoose |upgrade|db:prepare|db push|flask deploy`
 	Developing = `\b(?:nodemon|ts-node-dev|tsx watch|runserver\w*|flask run|fastapi dev|air|ng serve|artisan serve|bootRun|` +
-		`spring-boot:run|go run|cargo (?:run|watch)|dotnet (?:watch|run)|` +
+		`spring-boot:run|go run|cargo (?:run|watch)|trunk serve|dotnet (?:watch|run)|` +
 		`react-scripts start|nest start|webpack-dev-server|vue-cli-service serve|vite preview|gulp|grunt|debugpy)\b|--reload|--watch|` +
 		`--inspect|\b(?:npm|yarn|pnpm|bun|next|nuxt|vite)(?: run)? (?:start:)?dev\b`
 	building = `collectstatic|makemigrations|compilemessages|assets:precompile|prisma generate|key:generate|storage:link|` +

@@ -55,7 +55,7 @@ func (a *app) excuseOptionalVariables() {
 		name := env.ReadName(m)
 		if v := a.Vars[name]; v != nil && v.Strict {
 			if always, seen := optional[name]; !seen || always {
-				optional[name] = isBeneathFeatureTest(m)
+				optional[name] = a.isBeneathFeatureTest(m)
 			}
 		}
 	}
@@ -66,8 +66,12 @@ func (a *app) excuseOptionalVariables() {
 	}
 }
 
-func isBeneathFeatureTest(m scan.Match) bool {
+// isBeneathFeatureTest is false where the feature is on unless it is turned off.
+func (a *app) isBeneathFeatureTest(m scan.Match) bool {
 	head := statement(m)
+	if v := a.Vars[str.Capture(`^if (\w+):`, head)]; v != nil && str.Is(env.Yes, v.Fallback) && !str.Is(env.Hazard, v.Key()) {
+		return false
+	}
 	return str.Is(`^(?:el)?if `, head) && !str.Is(`(?i)prod|\bnot |!=|__main__`, head)
 }
 

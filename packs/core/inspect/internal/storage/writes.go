@@ -37,6 +37,7 @@ const (
 // system would refuse. workdir is where it runs in the image.
 func FindWrites(p *project.Project, workdir string) {
 	findDatabaseFile(p)
+	findEmbeddedStore(p)
 	findDataVariables(p)
 	if !p.OnJVM() { // its keys are on the class path
 		keys.Find(p) // first, as a volume would hide the links to them

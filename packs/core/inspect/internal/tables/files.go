@@ -46,7 +46,7 @@ func Engine(p *project.Project) plan.Need {
 	switch need := p.Database(); {
 	case need == plan.Postgres || need == plan.MySQL:
 		return need
-	case sqliteFile(p) != "" && (p.Language == "go" || p.Language == "rust" || p.Uses("sqlite-jdbc")):
+	case sqliteFile(p) != "" && (p.Language == "go" || p.Language == "rust" || p.Uses("sqlite-jdbc") || p.Language == "node" && !copiesSQLite(p)):
 		return SQLite
 	}
 	return ""

@@ -27,6 +27,7 @@ func TestPHPSettingsKeepNothingOfADevelopersMachine(t *testing.T) {
 		{"db.php", `$host = 'db'; $password = 'it\'s hunter2';`, `$password = \CLUSTER_DB_PASSWORD;`},
 		{"db.php", `$host = 'db'; ` + others, others},
 		{"config.php", "define('APP_SECRET', 'hunter2');\n" + theirs, "\\CLUSTER_APP_SECRET);\n" + theirs},
+		{"config.php", "define('APP_SECRET', 'hunter2');\n$labels = ['password' => 'Password'];", `['password' => 'Password']`},
 		{"config/app.php", `$config['base_url'] = 'http://localhost/shop';`, `= "/";`},
 		{"config/app.php", `define('URLROOT', 'http://localhost/shop');`, `define('URLROOT', "");`},
 	} {

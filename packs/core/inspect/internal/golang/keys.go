@@ -111,6 +111,10 @@ func keysByUse(p *project.Project) (keys []literal) {
 // returnedKeys finds the keys that functions such as GetJWTSecret do nothing but return.
 func returnedKeys(p *project.Project) (keys []literal) {
 	for declared := range p.Code.All("ecret()|Key()", `^func (?:\(.*\) )?(?i:get)?(?i:`+ownKeyName+`|jwt_?key|secret_?key)\(\).*\{$`) {
+		call := str.Capture(`(\w+\(\)).*\{$`, declared.Line())
+		if p.Code.Find(call, `(?:Get\w*|LookupEnv)\((?:\w+\.)*\w*(?:ecret|Key)\(\)\)`).OK() { // it only names a setting
+			continue
+		}
 		for _, m := range declared.Block().Within(`(return (?:\[\]byte\()?)` + keyValue) {
 			if key := literalAt(m); !str.Is(variableName, key.text) {
 				keys = append(keys, key)

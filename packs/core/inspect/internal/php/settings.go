@@ -26,6 +26,8 @@ const (
 	// ofOthers begins a line about a service, or a page, that must not be given the app's own secrets.
 	ofOthers = `^[^=,]*(mail|smtp|imap|redis|ldap|ftp|api_?secret|client|consumer|oauth|captcha|aws|s3|stripe|paypal|google|facebook|github|twitter|` +
 		`pusher|twilio|razorpay|merchant|cloudinary|wechat|alipay|(reset|forgot|change|confirm)_?pass)`
+	// label matches a line that holds what a form says of a password. Replaced, it would show the secret.
+	label = `=>\s*["\x27]((New|Old|Current|Confirm|Repeat) [Pp]|P)assword:?["\x27]`
 	// accounts begins a list that gives each login its password.
 	accounts = `passwords` + opensList
 	local    = `["\x27]https?:..(localhost|127\.0\.0\.1)[^"\x27]*`
@@ -112,7 +114,8 @@ func (a *app) freeSettings(database bool) (connected bool) {
 		own = append(own, `s#(base_url["\x27]\]\s*=\s*)`+local+`["\x27]#\1"/"#`, `s#`+ownAddress()+`/["\x27]#\1"/"#`, `s#`+ownAddress()+`["\x27]#\1""#`)
 	}
 	if len(own)+len(toDatabase) > 0 {
-		a.runSed("/tmp/settings.sed", slices.Concat(about(ofOthers, "b"), about(ofDatabase, "b database"), own, []string{"b", ":database"}, toDatabase), mixed)
+		a.runSed("/tmp/settings.sed", slices.Concat(about(ofOthers, "b"), about(ofDatabase, "b database"),
+			[]string{"/" + label + "/ b"}, own, []string{"b", ":database"}, toDatabase), mixed)
 	}
 	return connected
 }

@@ -182,7 +182,8 @@ func withoutExtras(all []*project.Project) []*project.Project {
 		})
 	}
 	kept := slices.DeleteFunc(slices.Clone(all), func(p *project.Project) bool {
-		return str.Is(beside, p.Dir) && !p.InCompose().OK() || p.Framework == "docusaurus" || str.Is(unfinished, p.Dir) && finished(p.Dir)
+		onlyTests := str.Is(`\b(?:newman run|cypress (?:run|open)|playwright test|k6 run)\b`, strings.Join(p.Image.Start, " "))
+		return onlyTests || str.Is(beside, p.Dir) && !p.InCompose().OK() || p.Framework == "docusaurus" || str.Is(unfinished, p.Dir) && finished(p.Dir)
 	})
 	if slices.ContainsFunc(kept, func(p *project.Project) bool { return p.Protocol != plan.Worker }) {
 		return kept

@@ -39,6 +39,7 @@ func Find(p *project.Project) {
 			NoteRead(p, TagPrefix(p, m)+name, m)
 		}
 	}
+	findInjectedReads(p)
 	findMixedCaseReads(p)
 	findComputedReads(p)
 	findWellKnownNames(p)
@@ -71,6 +72,25 @@ func findWellKnownNames(p *project.Project) {
 	for m := range p.Code.All("DATABASE_URL|REDIS_URL|MONGO|PORT|LISTEN_ADDR|_MIGRAT|DB_|POSTGRES_|MYSQL_", known) {
 		if p.Language != "python" && !strings.Contains(m.Before(), "\x60") {
 			p.NoteVariable(m.Group(1), m)
+		}
+	}
+}
+
+// findInjectedReads covers Nest's ConfigService under another name than the usual.
+func findInjectedReads(p *project.Project) {
+	const read = `\b(\w+)\.get\w*(?:<[\w |]+>)?\(\s*["'\x60]([A-Z][A-Z0-9_]+)["'\x60]`
+	if !p.Uses("@nestjs/config") {
+		return
+	}
+	for _, f := range p.Code.Holding(": ConfigService") {
+		injected := map[string]bool{}
+		for _, m := range f.All(`\b(\w+): ConfigService\b`) {
+			injected[m.Group(1)] = !strings.HasSuffix(m.Group(1), "onfigService")
+		}
+		for m := range (scan.Code{f}).All(".get", read) {
+			if injected[m.Group(1)] {
+				NoteRead(p, m.Group(2), m)
+			}
 		}
 	}
 }

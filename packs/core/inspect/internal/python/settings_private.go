@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"kickstart/packs/core/inspect/internal/env"
+	"kickstart/packs/core/inspect/internal/project"
+	"kickstart/packs/core/inspect/internal/recipe"
 	"kickstart/packs/core/inspect/internal/scan"
 	"kickstart/packs/core/inspect/internal/str"
 	"kickstart/packs/core/inspect/internal/wire"
@@ -13,6 +15,7 @@ import (
 
 // readEnvironmentForFiles covers an app that insists on a private file of settings, which no image may hold.
 func (a *app) readEnvironmentForFiles() {
+	a.forestallCopy()
 	for _, m := range scan.AtMost(scan.MaxFollowed, a.Code.All("dotenv_values(", `^\s*(\w+) = dotenv_values\([^()]*\)$`)) {
 		a.noteKeysOf(m.Group(1), a.Code)
 		a.readsEnvironment(m, `s/= dotenv_values\([^()]*\)/= dict(__import__("os").environ)/g`)
@@ -25,6 +28,24 @@ func (a *app) readEnvironmentForFiles() {
 	for _, opening := range scan.AtMost(scan.MaxFollowed, a.Code.All("with open(", `^(?:    |\t)?with open\(.*\) as \w+:$`)) {
 		if runsOnImport(opening) && !strings.HasPrefix(statement(opening), "if ") && !a.isScript(opening.File) {
 			a.replaceOpenedFile(opening)
+		}
+	}
+}
+
+// forestallCopy gives an empty .env to an app that would copy its example there, keys and all, as it starts.
+func (a *app) forestallCopy() {
+	copies := a.Code.Find("shutil.copy", `shutil\.copy\w*\([^,]*(?i:env.(?:example|sample|template))`)
+	if !copies.OK() || a.isScript(copies.File) {
+		return
+	}
+	for dir := path.Dir(a.Rel(copies.File.Path)); ; dir = path.Dir(dir) {
+		if a.Sub(dir).First(".env.example", ".env.sample", ".env.template") != "" {
+			a.NeedsOurImage = project.WritesBesideCode
+			a.prepare = slices.Insert(a.prepare, 0, recipe.EmptyFile("./"+path.Join(dir, ".env")))
+			return
+		}
+		if dir == "." || dir == ".." {
+			return
 		}
 	}
 }

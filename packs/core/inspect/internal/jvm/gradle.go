@@ -87,7 +87,9 @@ func (a *app) catalogued(alias string) []string {
 	if artifacts, known := a.aliases[alias]; known {
 		return artifacts
 	}
-	return []string{strings.ReplaceAll(alias, ".", "-")}
+	// A catalogue that is generated from a bill of materials spells an alias as group.artifactName.
+	artifact := strings.ToLower(str.Re(`[A-Z]`).ReplaceAllString(alias[strings.LastIndex(alias, ".")+1:], "-$0"))
+	return []string{strings.ReplaceAll(alias, ".", "-"), artifact}
 }
 
 func (a *app) gradleVersion() string {

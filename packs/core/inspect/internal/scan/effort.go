@@ -27,7 +27,7 @@ func (f *File) spend(effort int) {
 	}
 }
 
-// CatchExhaustion, when deferred, turns the end of the allowance into an error.
+// CatchExhaustion turns the end of the allowance into an error. It must be deferred.
 func CatchExhaustion(err *error) {
 	switch cause := recover().(type) {
 	case nil:

@@ -5,7 +5,6 @@ package functions_test
 import (
 	"cmp"
 	"encoding/json"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -19,7 +18,7 @@ import (
 	"testing"
 
 	"kickstart/handler/apptest"
-	"kickstart/harness/testtool/expect"
+	"kickstart/harness/testtool"
 )
 
 // A host does with a function app what the Functions host does: it starts the
@@ -67,7 +66,7 @@ func startHost(t *testing.T, root string, env ...string) *host {
 	prefix := *cmp.Or(config.Extensions.HTTP.RoutePrefix, new("api"))
 	functions := readFunctions(t, root)
 
-	port := freePort(t)
+	port := testtool.FreePort(t)
 	description := config.CustomHandler.Description
 	cmd := exec.Command(filepath.Join(root, description.DefaultExecutablePath), description.Arguments...)
 	cmd.Dir, cmd.Env = root, apptest.Env(t, append(env, "FUNCTIONS_CUSTOMHANDLER_PORT="+port)...)
@@ -118,13 +117,4 @@ func readJSON(t *testing.T, path string, into any) {
 	if err != nil {
 		t.Fatalf("%s: %v", path, err)
 	}
-}
-
-func freePort(t *testing.T) string {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	expect.NoError(t, err)
-	defer listener.Close()
-	_, port, _ := net.SplitHostPort(listener.Addr().String())
-	return port
 }

@@ -11,6 +11,7 @@ import (
 
 	"kickstart/handler/apptest"
 	"kickstart/harness/openai/openaitest"
+	"kickstart/harness/testtool"
 	"kickstart/harness/testtool/expect"
 	"kickstart/packs/azure/azuretest"
 )
@@ -55,7 +56,7 @@ func TestTheBinaryWaitsOutEachTimeLimit(t *testing.T) {
 		})
 	})
 	t.Run("a response on Functions", func(t *testing.T) {
-		_, port, _ := net.SplitHostPort(freeAddress(t))
+		port := testtool.FreePort(t)
 		c := newChat(t, "FUNCTIONS_CUSTOMHANDLER_PORT="+port)
 		lasts(c, 200*time.Second, func() {
 			expect.Equal(t, "the ends heard", len(c.turn(openaitest.Step{Text: strings.Repeat("word ", 30), Pace: 10 * time.Second}).All("done")), 0)
@@ -98,11 +99,4 @@ func TestTheBinaryWaitsOutEachTimeLimit(t *testing.T) {
 		lasts(c, 150*time.Second, func() { c.Answer(place, JSON{"group": "rg", "location": "westeurope"}).Must("completed") })
 		expect.Text(t, c.asked().Last().Text, "took Azure too long")
 	})
-}
-
-func freeAddress(t *testing.T) string {
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	expect.NoError(t, err)
-	defer listener.Close()
-	return listener.Addr().String()
 }

@@ -1,4 +1,4 @@
-// Package testtool finds the outside programs that tests use.
+// Package testtool finds the outside programs that tests use, and ports for them.
 package testtool
 
 import (

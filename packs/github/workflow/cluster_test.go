@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -39,7 +38,7 @@ func startCluster(t *testing.T) *cluster {
 	for _, tool := range []string{"etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "openssl"} {
 		testtool.Find(t, tool)
 	}
-	ports := freePorts(t, 3)
+	ports := []string{testtool.FreePort(t), testtool.FreePort(t), testtool.FreePort(t)}
 	c := &cluster{dir: t.TempDir(), url: "https://127.0.0.1:" + ports[0]}
 	c.must(t, "openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test",
 		"-addext", "subjectAltName=IP:127.0.0.1", "-keyout", "key.pem", "-out", "cert.pem")
@@ -59,7 +58,7 @@ func startCluster(t *testing.T) *cluster {
 		"--service-account-key-file=key.pem", "--service-account-signing-key-file=key.pem")
 	for deadline := time.Now().Add(patience); c.call(t.Context(), http.MethodGet, "/readyz", "", nil) != nil; time.Sleep(100 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			t.Fatalf("the API server did not start:\n%s", read(t, filepath.Join(c.dir, "kube-apiserver.log")))
+			t.Fatalf("the API server did not start:\n%s\n%s", read(t, filepath.Join(c.dir, "etcd.log")), read(t, filepath.Join(c.dir, "kube-apiserver.log")))
 		}
 	}
 
@@ -201,21 +200,6 @@ func (c *cluster) start(t *testing.T, program string, args ...string) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _, _ = cmd.Wait(), log.Close() })
-}
-
-func freePorts(t *testing.T, n int) []string {
-	t.Helper()
-	var ports []string
-	for range n {
-		listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer listener.Close()
-		_, port, _ := net.SplitHostPort(listener.Addr().String())
-		ports = append(ports, port)
-	}
-	return ports
 }
 
 func read(t *testing.T, file string) string {

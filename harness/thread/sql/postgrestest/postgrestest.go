@@ -6,7 +6,6 @@ package postgrestest
 import (
 	"context"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"os/user"
@@ -26,7 +25,7 @@ import (
 type Server struct {
 	t         testing.TB
 	bin, dir  string
-	port      int
+	port      string
 	account   *syscall.Credential // nil unless we are root, as whom Postgres will not run
 	process   *exec.Cmd
 	databases atomic.Int32
@@ -55,10 +54,7 @@ func Start(t testing.TB) *Server {
 	if err != nil {
 		t.Fatalf("initdb: %v\n%s", err, out)
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	s.check(err)
-	s.port = listener.Addr().(*net.TCPAddr).Port
-	s.check(listener.Close())
+	s.port = testtool.FreePort(t)
 	s.Up()
 	return s
 }
@@ -76,7 +72,7 @@ func (s *Server) NewDatabase(t testing.TB) string {
 // Up starts the server again after Down, and waits until it answers.
 func (s *Server) Up() {
 	s.t.Helper()
-	s.process = s.command("postgres", "-h", "127.0.0.1", "-p", strconv.Itoa(s.port), "-k", "", "-F")
+	s.process = s.command("postgres", "-h", "127.0.0.1", "-p", s.port, "-k", "", "-F")
 	s.check(s.process.Start())
 	deadline := time.Now().Add(time.Minute)
 	for err := s.exec("SELECT 1"); err != nil; err = s.exec("SELECT 1") {
@@ -98,7 +94,7 @@ func (s *Server) Down() {
 }
 
 func (s *Server) url(database string) string {
-	return fmt.Sprintf("postgres://postgres@127.0.0.1:%d/%s?sslmode=disable", s.port, database)
+	return fmt.Sprintf("postgres://postgres@127.0.0.1:%s/%s?sslmode=disable", s.port, database)
 }
 
 func (s *Server) exec(statement string) error {

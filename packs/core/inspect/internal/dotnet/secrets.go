@@ -59,8 +59,12 @@ func (a *app) findDevelopmentValues(given map[string]scan.Match) {
 }
 
 // askForCredentials has the person give those that the settings leave blank, unless the code asks whether they are.
+// So they must the password of an app's only login, which may have to be a hash.
 func (a *app) askForCredentials(given map[string]scan.Match) {
 	for _, key := range str.SortedKeys(given) {
+		if str.Is(`(?i)^(?:user|owner|login)__password(?:hash)?$`, key) {
+			ask(a.NoteVariable(key, given[key]))
+		}
 		section, _, _ := strings.Cut(key, "__")
 		if given[key].Group(1) != "" || !str.Is(credential, key) || !a.Code.Mentions(section).OK() {
 			continue

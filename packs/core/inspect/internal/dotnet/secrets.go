@@ -18,6 +18,8 @@ const (
 		`|(?:App|Api|Auth|Authentication|Identity|Security)(?:Settings?|Config|Configuration|Options)?__(?:Secret|(?:Secret|Signing|Security)Key)|AppSettings__Token|(?:\w+__)?(?:Token|Jwt)_?(?:Key|Secret))$`
 	// credential matches one that another service issues, and without which its client refuses to be made.
 	credential = `(?i)__(?:(?:Client|App|Api)_?(?:Id|Secret|Key)|SecretKey|AccessKey|CloudName|AccountSid|AuthToken)$`
+	// switchOrBlank matches a value that is no text of its own.
+	switchOrBlank = `(?i)^(?:true|false|null|)$`
 	// frameworkSection matches the sections that the app's own code does not read.
 	frameworkSection = `^(?:Logging|Serilog|Kestrel|ConnectionStrings)$`
 )
@@ -44,7 +46,7 @@ func (a *app) findDevelopmentValues(given map[string]scan.Match) {
 	for _, key := range str.SortedKeys(development) {
 		section, _, _ := strings.Cut(key, "__")
 		m := development[key]
-		lacking := given[key].Group(1) == "" && !str.Is(`(?i)^(?:true|false|null|)$`, m.Group(1))
+		lacking := given[key].Group(1) == "" && !str.Is(switchOrBlank, m.Group(1))
 		if !lacking || str.Is(frameworkSection, section) || !a.Code.Mentions(section).OK() {
 			continue
 		}
@@ -59,7 +61,7 @@ func (a *app) findDevelopmentValues(given map[string]scan.Match) {
 }
 
 // askForCredentials has the person give those that the settings leave blank, unless the code asks whether they are.
-// So they must the password of an app's only login, which may have to be a hash.
+// It also asks for the password of an app's only login, which may have to be a hash.
 func (a *app) askForCredentials(given map[string]scan.Match) {
 	for _, key := range str.SortedKeys(given) {
 		if str.Is(`(?i)^(?:user|owner|login)__password(?:hash)?$`, key) {
@@ -120,7 +122,7 @@ func (a *app) replaceAccountSettings() {
 	given := a.givenSettings()
 	for _, key := range str.SortedKeys(given) {
 		at := given[key]
-		isPassword := str.Is(account, key) && !str.Is(`(?i)^(?:true|false|null|)$`, at.Group(1))
+		isPassword := str.Is(account, key) && !str.Is(switchOrBlank, at.Group(1))
 		if isPassword && !str.Is(`(?i)mail|smtp|keycloak|^\d`, key) && !opensOtherServer(key, given) {
 			a.givePassword(at)
 			delete(a.Vars, key)

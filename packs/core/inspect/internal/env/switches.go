@@ -46,7 +46,7 @@ func settleSwitch(v *project.Variable) bool {
 		}
 	case str.Is(Guard, v.Key()):
 		if !strings.HasPrefix(v.Name, "NODE_TLS_") && v.Required {
-			v.Value = strings.NewReplacer("0", "1", "false", "true", "False", "True").Replace(Off(v))
+			v.Value = On(v)
 			if str.Is(Yes, v.Example) {
 				v.Value = v.Example
 			}
@@ -56,6 +56,11 @@ func settleSwitch(v *project.Variable) bool {
 	}
 	v.Required = v.Value != ""
 	return true
+}
+
+// On spells yes in the way that Off spells no.
+func On(v *project.Variable) string {
+	return strings.NewReplacer("0", "1", "false", "true", "False", "True").Replace(Off(v))
 }
 
 // hasUnsafeExample is true where an example drops data or takes a protection away, under a name that is neither a Hazard nor a Guard.

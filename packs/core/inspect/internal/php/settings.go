@@ -140,7 +140,7 @@ func (a *app) committedSettings(database bool) scan.Code {
 
 // mayHold reports whether a pattern matches a line of these files, other than one to pass over. The text of a .dist file is not known.
 func mayHold(files scan.Code, pattern, passOver string) bool {
-	counts := func(m scan.Match) bool { return !m.Commented() && !str.Is(`(?i)^\s*[|*]|`+passOver, m.Line()) }
+	counts := func(m scan.Match) bool { return !str.Is(`(?i)^\s*[|*]|`+passOver, m.Line()) }
 	return slices.ContainsFunc(files, func(f *scan.File) bool { return f.Err != nil || slices.ContainsFunc(f.All(`(?im)`+pattern), counts) })
 }
 

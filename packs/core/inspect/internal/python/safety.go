@@ -208,7 +208,7 @@ func (a *app) obeyProductionChecks() {
 func (a *app) setSwitch(v *project.Variable, on bool, demand scan.Match) {
 	value := env.Off(v)
 	if on {
-		value = strings.NewReplacer("0", "1", "false", "true", "False", "True").Replace(value)
+		value = env.On(v)
 	}
 	a.SetVar(v.Name, value)
 	a.Assume("env", "%s refuses production unless %s is %s, so it is.", scan.Place(demand), v.Name, value)

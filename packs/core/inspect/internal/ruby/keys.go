@@ -25,7 +25,7 @@ func (a *app) replaceSigningKeys() {
 	signers := a.Code.Holding("JWT", "Devise.setup", ":session_secret").Where(func(f *scan.File) bool { return strings.HasSuffix(f.Path, ".rb") })
 	var found []scan.Match
 	for _, f := range signers {
-		found = append(found, slices.DeleteFunc(f.All(beforeKey+keyText), scan.Match.Commented)...)
+		found = append(found, f.All(beforeKey+keyText)...)
 	}
 	found = found[:min(len(found), scan.MaxFollowed)]
 	if missed := spelledElsewhere(signers, found); missed.OK() {

@@ -88,7 +88,7 @@ func leaveOutUncompiled(p *project.Project, off map[string]bool) {
 			}
 		}
 		if text != nil {
-			p.Code[i] = &scan.File{Path: f.Path, Text: string(text)}
+			p.Code[i] = f.WithText(string(text))
 		}
 	}
 	p.Code = p.Code.Where(func(f *scan.File) bool {

@@ -115,6 +115,9 @@ func (m Match) Within(pattern string) []Match {
 	return all
 }
 
+// WithText returns a copy of the file that holds another text. The repository pays for its searches too.
+func (f *File) WithText(text string) *File { return &File{Path: f.Path, Text: text, repo: f.repo} }
+
 // Top is the start of the file.
 func (f *File) Top() Match { return Match{File: f} }
 
